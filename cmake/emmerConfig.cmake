@@ -1,0 +1,6 @@
+if(NOT TARGET Kokkos::kokkos)
+  include(CMakeFindDependencyMacro)
+  find_dependency(Kokkos)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/emmerCheckKokkos.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/emmerTargets.cmake")

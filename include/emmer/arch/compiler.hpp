@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+// Defined while a GPU compiler makes device code.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define EMMER_DEVICE_PASS
+#endif
+
+// Arrays stay in registers only if every loop over them is unrolled whole.
+#if defined(EMMER_DEVICE_PASS) || (defined(__clang__) && !defined(__NVCC__))
+#define EMMER_UNROLL _Pragma("unroll")
+#define EMMER_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__NVCC__)
+// nvcc passes GCC's pragma on to the host compiler, after a warning that it does not know it.
+#define EMMER_UNROLL \
+  _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 64") _Pragma("nv_diag_default 1675")
+#define EMMER_NO_UNROLL
+#elif defined(__GNUC__)
+#define EMMER_UNROLL _Pragma("GCC unroll 64")
+#define EMMER_NO_UNROLL
+#else
+#define EMMER_UNROLL
+#define EMMER_NO_UNROLL
+#endif
+
+// Inlining of functions that only CPU kernels call.
+#if defined(__GNUC__)
+#define EMMER_HOST_INLINE inline __attribute__((always_inline))
+#define EMMER_NO_INLINE __attribute__((noinline))
+#define EMMER_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define EMMER_HOST_INLINE inline
+#define EMMER_NO_INLINE
+#define EMMER_INLINE_LAMBDA
+#endif

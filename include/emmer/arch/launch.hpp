@@ -1,0 +1,126 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+#include "emmer/arch/team.hpp"
+#include "emmer/core/integer.hpp"
+
+namespace emmer::detail::arch {
+
+/// Whether `Space` gets the GPU forms of the algorithms. Tests specialize it, and TeamLauncher, to
+/// run those forms on the host.
+template <class Space>
+inline constexpr bool is_gpu = !std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool has_native_teams = true;
+#else
+inline constexpr bool has_native_teams = false;
+#endif
+
+/// The scratch that a team can have on every GPU: CUDA's 48 KiB, less what Kokkos keeps.
+inline constexpr int max_scratch_bytes = 39 * 1024;
+
+/// The threads that a GPU can hold at once.
+template <class Space>
+Index resident_threads(Space const& space) {
+  return space.concurrency();
+}
+
+template <class Kernel>
+struct TeamFunctor {
+  Kernel kernel;
+  Index first_team;
+  int scratch_bytes;
+
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] Member const& member) const {
+#ifdef EMMER_NATIVE_TEAM
+    int const rank = member.team_rank();
+    __builtin_assume(rank >= 0 && rank < Kernel::threads);
+    kernel(NativeTeam(first_team + member.league_rank(), rank));
+#else
+    if constexpr (!has_native_teams) {
+      kernel(PortableTeam<Member>(member, first_team + member.league_rank(),
+                                  member.team_shmem().get_shmem_aligned(scratch_bytes, 16)));
+    }
+#endif
+  }
+};
+
+template <class Space>
+struct TeamLauncher {
+  template <class Kernel>
+  static void launch(Space const& space, char const* label, Index teams, int scratch_bytes,
+                     Kernel const& kernel) {
+    // HIP reads the second launch bound as waves a SIMD, not as teams a multiprocessor.
+#ifdef KOKKOS_ENABLE_CUDA
+    using Bounds = Kokkos::LaunchBounds<Kernel::threads, Kernel::resident_teams>;
+#else
+    using Bounds = Kokkos::LaunchBounds<Kernel::threads, 1>;
+#endif
+    using Policy = Kokkos::TeamPolicy<Space, Bounds,
+                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    int padding = 0;
+    if constexpr (!has_native_teams) {
+      scratch_bytes +=
+          PortableTeam<typename Policy::member_type>::extra_scratch_bytes(Kernel::threads);
+      padding = 16;
+    }
+    // HIP counts the threads of a launch in 32 bits.
+    constexpr Index max_teams = (Index{1} << 31) / Kernel::threads;
+    for (Index first = 0; first < teams; first += max_teams) {
+      Policy policy(space, static_cast<int>(lesser(teams - first, max_teams)), Kernel::threads);
+      policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + padding));
+      Kokkos::parallel_for(label, policy, TeamFunctor<Kernel>{kernel, first, scratch_bytes});
+    }
+  }
+};
+
+/// Runs kernel(team) on `teams` teams. The kernel's type gives `threads`, the team's size, and
+/// `resident_teams`, how many of them a multiprocessor should have registers for.
+template <class Space, class Kernel>
+void launch_teams(Space const& space, char const* label, Index teams, int scratch_bytes,
+                  Kernel const& kernel) {
+  TeamLauncher<Space>::launch(space, label, teams, scratch_bytes, kernel);
+}
+
+template <class Space>
+auto range_policy(Space const& space, Index count) {
+  return Kokkos::RangePolicy<typename Space::execution_space, Kokkos::IndexType<Index>>(space, 0,
+                                                                                        count);
+}
+
+/// Runs task(i) for each i below `count`.
+template <class Space, class Task>
+void launch_range(Space const& space, char const* label, Index count, Task const& task) {
+  Kokkos::parallel_for(label, range_policy(space, count).set_chunk_size(1), task);
+}
+
+/// Cuts [0, count) into an even share for each thread of a CPU, and runs task(share, thread).
+template <class Space, class Task>
+void launch_shares(Space const& space, char const* label, Index count, Task const& task) {
+  Index const threads = lesser<Index>(space.concurrency(), count);
+  launch_range(space, label, threads,
+               [=](Index thread) { task(even_share(count, threads, thread), thread); });
+}
+
+template <class Test>
+struct FirstMatch {
+  Test test;
+  KOKKOS_FUNCTION void operator()(Index i, Index& first) const {
+    if (i < first && test(i)) first = i;
+  }
+};
+
+/// The least i below `count` for which test(i) holds, or `count`. Waits.
+template <class Space, class Test>
+Index find_first(Space const& space, char const* label, Index count, Test const& test) {
+  Index first = count;
+  Kokkos::parallel_reduce(label, range_policy(space, count), FirstMatch<Test>{test},
+                          Kokkos::Min<Index>(first));
+  return lesser(first, count);
+}
+
+}  // namespace emmer::detail::arch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "emmer/core/concepts.hpp"
+
+namespace emmer::detail {
+
+#ifdef EMMER_VALIDATE
+inline constexpr bool validate_every_call = true;
+#else
+inline constexpr bool validate_every_call = false;
+#endif
+
+template <class... Parts>
+std::string join(Parts const&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+/// Throws "emmer::<function>: <cause>".
+template <class... Parts>
+[[noreturn]] void refuse(char const* function, Parts const&... cause) {
+  throw std::invalid_argument(join("emmer::", function, ": ", cause...));
+}
+
+template <class... Parts>
+void require(bool holds, char const* function, Parts const&... cause) {
+  if (!holds) refuse(function, cause...);
+}
+
+/// "3 x 4"
+template <AnyView View>
+std::string extents_text(View const& view) {
+  std::string text;
+  for (int axis = 0; axis < rank_of<View>; ++axis) {
+    text += (axis == 0 ? "" : " x ") + std::to_string(view.extent(axis));
+  }
+  return text;
+}
+
+}  // namespace emmer::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+
+#include "emmer/core/concepts.hpp"
+#include "emmer/core/errors.hpp"
+#include "emmer/core/integer.hpp"
+#include "emmer/core/strided.hpp"
+
+namespace emmer::detail {
+
+/// The sums of n[i] * stride[i] over 0 <= n[i] <= steps[i]: the byte offsets that axes can reach.
+class ReachableOffsets {
+ public:
+  template <AnyView View>
+  void add_axes_of(View const& view) {
+    for (int axis = 0; axis < rank_of<View>; ++axis) {
+      add({stride_of(view, axis) * Index{sizeof(ElementOf<View>)}, extent_of(view, axis) - 1});
+    }
+  }
+
+  Index greatest(int first_axis = 0) const {
+    Index sum = 0;
+    for (int i = first_axis; i < count_; ++i) sum += axes_[i].stride * axes_[i].steps;
+    return sum;
+  }
+
+  /// Whether one lies in [low, high]. The search takes the long strides first; between subviews of
+  /// one array, the range and the common divisor leave it a few choices an axis.
+  bool any_within(Index low, Index high, int axis = 0) const {
+    if (high < 0 || low > greatest(axis)) return false;
+    if (low <= 0) return true;
+    Index divisor = axes_[axis].stride;
+    for (int i = axis + 1; i < count_; ++i) divisor = std::gcd(divisor, axes_[i].stride);
+    if (high / divisor * divisor < low) return false;
+
+    auto const [stride, steps] = axes_[axis];
+    Index const first = ceil_div(greater(low - greatest(axis + 1), 0), stride);
+    for (Index n = first; n <= lesser(steps, high / stride); ++n) {
+      if (any_within(low - n * stride, high - n * stride, axis + 1)) return true;
+    }
+    return false;
+  }
+
+ private:
+  struct Axis {
+    Index stride;
+    Index steps;
+  };
+
+  /// Keeps the axes in order of falling stride, with equal strides joined.
+  void add(Axis axis) {
+    if (axis.stride == 0 || axis.steps == 0) return;
+    int place = 0;
+    while (place < count_ && axes_[place].stride > axis.stride) ++place;
+    if (place < count_ && axes_[place].stride == axis.stride) {
+      axes_[place].steps += axis.steps;
+      return;
+    }
+    for (int i = count_++; i > place; --i) axes_[i] = axes_[i - 1];
+    axes_[place] = axis;
+  }
+
+  std::array<Axis, 16> axes_{};  // Two Views of Kokkos's greatest rank.
+  int count_ = 0;
+};
+
+/// Whether two Views share a byte. Interleaved ones, such as two columns of a matrix, do not.
+template <AnyView A, AnyView B>
+bool overlap(A const& a, B const& b) {
+  if (a.size() == 0 || b.size() == 0) return false;
+  // Counting b's elements back from its last turns "a + i == b + j" into a sum of positive terms.
+  ReachableOffsets offsets;
+  offsets.add_axes_of(b);
+  auto const distance = static_cast<Index>(reinterpret_cast<std::uintptr_t>(b.data()) -
+                                           reinterpret_cast<std::uintptr_t>(a.data()));
+  Index const last_of_b = distance + offsets.greatest();
+  offsets.add_axes_of(a);
+  return offsets.any_within(last_of_b - Index{sizeof(ElementOf<A>)} + 1,
+                            last_of_b + Index{sizeof(ElementOf<B>)} - 1);
+}
+
+template <AnyView A, AnyView B>
+void require_apart(char const* function, char const* a_name, A const& a, char const* b_name,
+                   B const& b) {
+  if (!overlap(a, b)) return;
+  refuse(function, a_name, " (", extents_text(a), " at ", static_cast<void const*>(a.data()),
+         ") and ", b_name, " (", extents_text(b), " at ", static_cast<void const*>(b.data()),
+         ") overlap");
+}
+
+}  // namespace emmer::detail

@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Gets what `make` needs and writes .deps/KOKKOS/toolchain.cmake, which leads CMake to it.
+#
+# usage: scripts/setup.sh [KOKKOS]
+#   auto    an installed Kokkos of 4.5 or later where there is one, else as openmp (the default)
+#   openmp  Debian's Kokkos 5, with OpenMP
+#   serial  Debian's Kokkos 4.5 from Trilinos, with Serial
+set -euo pipefail
+scripts=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=scripts/debian.sh
+source "$scripts/debian.sh"
+
+kokkos=${1:-auto}
+prefix=$deps/$kokkos
+
+explain_and_stop() {
+  cat >&2 <<END
+$1
+emmer's tests, examples and benchmarks need:
+  - a C++20 compiler and CMake 3.22 or later
+  - Kokkos 4.5 or later (set Kokkos_ROOT to its prefix if CMake does not find it)
+  - GoogleTest for 'make test' and Google Benchmark for 'make bench'
+Install them with your package manager, or Spack, and run make again.
+END
+  exit 1
+}
+
+have_installed_kokkos() {
+  rm -rf "$prefix/probe"
+  cmake -S "$scripts/probe" -B "$prefix/probe" >"$prefix/probe.log" 2>&1
+}
+
+# The name of a library's package carries its version, so ask the development package for it.
+library_of() { private_apt apt-cache depends "$1/sid" | awk '/Depends: lib.*kokkos/ { print $2 }'; }
+
+# Debian's CMake package names an absolute include path, and empty archives that it does not ship.
+mend_cmake_package() {
+  local archive libraries=$1
+  sed -i "s|\"/usr/include|\"$prefix/usr/include|" "$libraries/cmake/Kokkos/KokkosTargets.cmake"
+  for archive in libkokkosalgorithms.a libkokkossimd.a; do
+    [[ -e $libraries/$archive ]] || ar rc "$libraries/$archive"
+  done
+}
+
+system_runtime_is_too_old_for() {
+  local needed
+  needed=$(private_apt apt-cache show "$1/sid" | sed -n 's/^Depends:.*libc6 (>= \([^)]*\)).*/\1/p')
+  dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt "$needed"
+}
+
+# Prints the toolchain file's lines.
+unpack_debian_kokkos() {
+  local headers=$1 library libraries loader
+  index_suites sid trixie >&2
+  library=$(library_of "$headers")
+  unpack "$prefix" "$headers/sid" "$library/sid" >&2
+  libraries=$prefix/usr/lib/$(gcc -print-multiarch)
+  mend_cmake_package "$libraries"
+  echo "set(Kokkos_DIR \"$libraries/cmake/Kokkos\" CACHE PATH \"Debian's Kokkos\")"
+  if system_runtime_is_too_old_for "$library"; then
+    unpack "$prefix" libc6/trixie libstdc++6/trixie libgcc-s1/trixie libgomp1/trixie >&2
+    loader=$(echo "$libraries"/ld-linux*)
+    echo "# This Kokkos needs a newer C and C++ runtime than the system's, so programs load a private one."
+    echo "set(CMAKE_EXE_LINKER_FLAGS_INIT \"\\\"-Wl,--dynamic-linker=$loader,-rpath,$libraries\\\"" \
+      "-Wl,--disable-new-dtags,--allow-shlib-undefined\")"
+  fi
+}
+
+case $kokkos in
+  auto | openmp) headers=libkokkos-dev ;;
+  serial) headers=libtrilinos-kokkos-dev ;;
+  *) echo "usage: $0 [auto|openmp|serial]" >&2 && exit 2 ;;
+esac
+
+if on_debian; then
+  install_packages g++ cmake libgtest-dev libbenchmark-dev libfftw3-dev libopenblas-openmp-dev ||
+    echo "Could not install those packages; going on with what is here." >&2
+fi
+command -v cmake >/dev/null || explain_and_stop "CMake is missing."
+
+mkdir -p "$prefix"
+if [[ $kokkos == auto ]] && have_installed_kokkos; then
+  echo "Using the installed Kokkos"
+  sed -n 's/^Kokkos_DIR:PATH=\(.*\)/set(Kokkos_DIR "\1" CACHE PATH "The installed Kokkos")/p' \
+    "$prefix/probe/CMakeCache.txt" >"$prefix/toolchain.new"
+elif on_debian; then
+  echo "Unpacking Debian's $headers into .deps/$kokkos"
+  unpack_debian_kokkos "$headers" >"$prefix/toolchain.new"
+else
+  explain_and_stop "Found no usable Kokkos, and can only fetch one on Debian."
+fi
+mv "$prefix/toolchain.new" "$prefix/toolchain.cmake"
