@@ -1,0 +1,123 @@
+#pragma once
+
+// The sorting networks see keys and values as a sequence of items, through a type that has:
+//
+//   Item                 what registers and scratch hold: a key, and its value if there is one
+//   size()               the number of items
+//   load(i), store(i)    between the user's arrays and an Item
+//   padding()            what stands for the items past the end
+//   padding_sorts_last   whether comparing with padding is harmless; if not, networks skip it
+//   order_pair(lo, hi)   exchanges the two only if hi is strictly before lo
+//   reversed(item)       the item with its lanes in reverse order, if it has several
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+#include "emmer/arch/simd.hpp"
+#include "emmer/core/integer.hpp"
+#include "emmer/core/strided.hpp"
+#include "emmer/sort/order.hpp"
+
+namespace emmer::detail::sorting {
+
+/// The value type of a sort of keys alone.
+struct NoValue {};
+
+template <class Value>
+inline constexpr bool has_values = !std::is_same_v<Value, NoValue>;
+
+/// Holds a `T` in arrays even if it has no default constructor.
+template <class T>
+union Uninitialized {
+  KOKKOS_FORCEINLINE_FUNCTION Uninitialized() : bytes{} {}
+  KOKKOS_FORCEINLINE_FUNCTION Uninitialized(T const& from) : object(from) {}
+  KOKKOS_FORCEINLINE_FUNCTION operator T const&() const { return object; }
+  T object;
+  unsigned char bytes[sizeof(T)];
+};
+
+template <class T>
+using Held = std::conditional_t<std::is_default_constructible_v<T>, T, Uninitialized<T>>;
+
+template <class Key, class Value>
+struct KeyAndValue {
+  Key key;
+  Value value;
+};
+template <class Key>
+struct KeyAndValue<Key, NoValue> {
+  Key key;
+};
+
+/// One key and its value an item. Numbers in ascending or descending order are held as their ranks.
+template <class Key, class Value, class Order>
+struct ScalarItems {
+  static constexpr bool padding_sorts_last = is_ranked<Key, Order>;
+  static constexpr int lanes = 1;
+  using Rank = SignedOfSize<greater(sizeof(Key), 4)>;
+  using Item = KeyAndValue<std::conditional_t<is_ranked<Key, Order>, Rank, Held<Key>>, Held<Value>>;
+
+  Strided<Key> keys;
+  Strided<Value> values;
+  Index length;
+  Order order;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index size() const { return length; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {
+    Item item{};
+    if constexpr (is_ranked<Key, Order>) {
+      auto const bits = Kokkos::bit_cast<UnsignedOfSize<sizeof(Key)>>(keys[i]);
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a rank is a signed number, never a character.
+      item.key = static_cast<SignedOfSize<sizeof(Key)>>(Ranking<Key, Order>::to_rank(bits));
+    } else {
+      item.key = keys[i];
+    }
+    if constexpr (has_values<Value>) item.value = values[i];
+    return item;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Item const& item) const {
+    if constexpr (is_ranked<Key, Order>) {
+      auto const rank = static_cast<UnsignedOfSize<sizeof(Key)>>(item.key);
+      keys[i] = Kokkos::bit_cast<Key>(Ranking<Key, Order>::from_rank(rank));
+    } else {
+      keys[i] = item.key;
+    }
+    if constexpr (has_values<Value>) values[i] = item.value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Item padding() {
+    Item item{};
+    if constexpr (is_ranked<Key, Order>) item.key = Kokkos::Experimental::finite_max_v<Rank>;
+    return item;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool before(Item const& a, Item const& b) const {
+    if constexpr (is_ranked<Key, Order>) {
+      return a.key < b.key;
+    } else {
+      return order(static_cast<Key const&>(a.key), static_cast<Key const&>(b.key));
+    }
+  }
+
+  /// What order_pair would leave in `mine`, given whether that is the higher of the two places.
+  KOKKOS_FORCEINLINE_FUNCTION Item keep(Item const& mine, Item const& other, bool higher) const {
+    if constexpr (is_ranked<Key, Order> && !has_values<Value>) {
+      return {higher ? greater(mine.key, other.key) : lesser(mine.key, other.key)};
+    } else {
+      return (higher ? before(mine, other) : before(other, mine)) ? other : mine;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void order_pair(Item& lo, Item& hi) const {
+    Item const old_lo = lo;
+    Item const old_hi = hi;
+    lo = keep(old_lo, old_hi, false);
+    hi = keep(old_hi, old_lo, true);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Item reversed(Item const& item) { return item; }
+};
+
+}  // namespace emmer::detail::sorting

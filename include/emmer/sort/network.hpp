@@ -1,0 +1,122 @@
+#pragma once
+
+// Batcher's bitonic network, in the form where every comparator puts the lesser item at the lower
+// index. Stage s merges sorted runs of 2^(s-1) items in s steps, one for each index bit from s-1
+// down to 0. Its first step, the flip, pairs i with i ^ (2^s - 1); a later step pairs i with
+// i ^ 2^bit. Padding past the end would never move, so it need not exist, and any length works.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/core/integer.hpp"
+
+namespace emmer::detail::sorting {
+
+/// The last `steps` steps of a stage, on registers that hold items in rising order of index. Only
+/// the first `real` of them lie before the end.
+template <class Items, int Count>
+KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Items const& items,
+                                                 typename Items::Item (&registers)[Count], int real,
+                                                 int steps, bool flip) {
+  constexpr int bits = ceil_log2(Count);
+  EMMER_UNROLL
+  for (int bit = bits - 1; bit >= 0; --bit) {
+    if (flip && bit == steps - 1) {
+      EMMER_UNROLL
+      for (int hi = 0; hi < Count; ++hi) {
+        if ((hi >> bit) % 2 == 0 || !(Items::padding_sorts_last || hi < real)) continue;
+        auto mirrored = Items::reversed(registers[hi]);
+        items.order_pair(registers[hi ^ ((2 << bit) - 1)], mirrored);
+        registers[hi] = Items::reversed(mirrored);
+      }
+    } else if (bit < steps) {
+      EMMER_UNROLL
+      for (int hi = 0; hi < Count; ++hi) {
+        if ((hi >> bit) % 2 == 0 || !(Items::padding_sorts_last || hi < real)) continue;
+        items.order_pair(registers[hi ^ (1 << bit)], registers[hi]);
+      }
+    }
+  }
+}
+
+/// Steps of one stage that run on one load into registers: those on bits [low_bit, low_bit +
+/// steps).
+struct Pass {
+  int low_bit;
+  int steps;
+  bool flip;
+};
+
+/// The items that one thread holds during a pass: 2^RegisterBits of them, 2^low_bit apart.
+template <int RegisterBits, class Int>
+class Comb {
+ public:
+  static constexpr int count = 1 << RegisterBits;
+
+  /// The combs that cover `size` items.
+  KOKKOS_FORCEINLINE_FUNCTION static Int needed_for(Int size, Pass pass) {
+    Int const whole_spans = size >> (pass.low_bit + RegisterBits);
+    Int const rest = size - (whole_spans << (pass.low_bit + RegisterBits));
+    return (whole_spans << pass.low_bit) + lesser(rest, Int{1} << pass.low_bit);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Comb(Int number, Pass pass)
+      : spacing_(Int{1} << pass.low_bit),
+        first_((number >> pass.low_bit << (pass.low_bit + RegisterBits)) +
+               (number & (spacing_ - 1))),
+        // A flip also inverts the bits below the pass, so the upper runs are read from their ends.
+        mirrored_first_(first_ ^ (spacing_ - 1)),
+        upper_run_(pass.flip ? 1 << (pass.steps - 1) : 0) {}
+
+  /// The index of an item, less `tooth` spacings.
+  KOKKOS_FORCEINLINE_FUNCTION Int start(int tooth) const {
+    return (tooth & upper_run_) != 0 ? mirrored_first_ : first_;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Int index(int tooth) const { return start(tooth) + tooth * spacing_; }
+
+  /// How many of its items lie below `size`.
+  KOKKOS_FORCEINLINE_FUNCTION int real(Int size) const {
+    if (index(count - 1) < size) return count;
+    int teeth = 0;
+    EMMER_NO_UNROLL
+    while (index(teeth) < size) ++teeth;
+    return teeth;
+  }
+
+ private:
+  Int spacing_;
+  Int first_;
+  Int mirrored_first_;
+  int upper_run_;
+};
+
+/// One comb's share of a pass, from `memory` to `memory`.
+template <int RegisterBits, class Items, class Memory>
+KOKKOS_FORCEINLINE_FUNCTION void run_comb(Items const& items, Memory const& memory, Index number,
+                                          Pass pass) {
+  Comb<RegisterBits, Index> const comb(number, pass);
+  int const real = comb.real(memory.size());
+  typename Items::Item registers[1 << RegisterBits];
+  EMMER_UNROLL
+  for (int i = 0; i < comb.count; ++i) {
+    registers[i] = i < real ? memory.load(comb.index(i)) : Items::padding();
+  }
+  merge_registers(items, registers, real, pass.steps, pass.flip);
+  EMMER_UNROLL
+  for (int i = 0; i < comb.count; ++i) {
+    if (i < real) memory.store(comb.index(i), registers[i]);
+  }
+}
+
+/// Calls run(pass) for the fewest passes that do the steps of `stage` down to `floor_bit`.
+template <class Run>
+void for_each_pass(int stage, int floor_bit, int register_bits, bool flip, Run const& run) {
+  for (int top = stage; top > floor_bit;) {
+    int const steps = (top - floor_bit - 1) % register_bits + 1;
+    run(Pass{top - steps, steps, flip && top == stage});
+    top -= steps;
+  }
+}
+
+}  // namespace emmer::detail::sorting
