@@ -1,0 +1,301 @@
+#pragma once
+
+// Stockham's FFT for lengths that fit in scratch: the data is read once and written once, radix-8
+// stages run in registers, and a last stage of radix 2 or 4 takes what is left of the length.
+
+#include <Kokkos_Core.hpp>
+#include <map>
+#include <vector>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/complex.hpp"
+#include "emmer/core/context.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/fft/batch.hpp"
+#include "emmer/fft/butterfly.hpp"
+#include "emmer/fft/roots.hpp"
+
+namespace emmer::detail::fourier {
+
+template <class Real>
+using AlignedComplex = arch::Pack<Real, 2>;
+
+/// A team transforms a group of neighbours. Before and after each stage, thread t of a transform
+/// holds its elements t, t + spread, t + 2 spread, and so on.
+///
+/// Neighbouring threads work along one transform or, if `Interleaved`, across the group, whichever
+/// way the elements lie in memory. Scratch is laid out the same way.
+template <class Real, int Length, bool Interleaved>
+struct StockhamKernel {
+  static constexpr int element_bytes = sizeof(Complex<Real>);
+  static constexpr int values = lesser(Length, 8);
+  static constexpr int spread = Length / values;
+  /// An interleaved group is wide enough to use 128 bytes of each row, if scratch allows.
+  static constexpr int threads =
+      Interleaved ? clamped(spread * 128 / element_bytes, 128, 512) : greater(spread, 128);
+  static constexpr int group_size = threads / spread;
+  static constexpr int resident_teams = (sizeof(Real) == 4 ? 1536 : 1024) / threads;
+
+  /// With so few threads a transform, one load of theirs would not fill a 32-byte sector.
+  static constexpr bool loads_through_scratch = !Interleaved && spread * element_bytes < 32;
+
+  /// Where complex elements do not fit in scratch, real and imaginary parts go through in turn.
+  static constexpr int cells = threads * (values + 1);
+  static constexpr bool parts_in_turn = cells * element_bytes > arch::max_scratch_bytes;
+  static constexpr int cell_bytes = parts_in_turn ? sizeof(Real) : element_bytes;
+  static constexpr int scratch_bytes = spread > 1 || loads_through_scratch ? cells* cell_bytes : 0;
+  static constexpr int cells_a_bank_row = 128 / cell_bytes;
+
+  using Values = Complex<Real>[values];
+  using Cells = int[values];
+
+  Batch<Real> batch;
+  AlignedComplex<Real> const* twiddles;
+  Real conjugation;  // -1 for the inverse, which is the forward transform between conjugations.
+  bool aligned;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    auto const group = batch.group(team.index(), group_size);
+    Values x;
+    if (aligned) {
+      load<AlignedComplex<Real>>(team.rank(), group, x);
+    } else {
+      load<Complex<Real>>(team.rank(), group, x);
+    }
+    if constexpr (loads_through_scratch) regroup<true>(team, x);
+    run_stages<1>(team, x);
+    if constexpr (loads_through_scratch) regroup<false>(team, x);
+    if (aligned) {
+      store<AlignedComplex<Real>>(team.rank(), group, x);
+    } else {
+      store<Complex<Real>>(team.rank(), group, x);
+    }
+  }
+
+  /// An element of one of the group's transforms.
+  struct Place {
+    int transform;
+    int element;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION static Place held(int rank, int i) {
+    if constexpr (Interleaved) {
+      return {rank % group_size, rank / group_size + i * spread};
+    } else {
+      return {rank / spread, rank % spread + i * spread};
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Place moved(int rank, int i) {
+    if constexpr (loads_through_scratch) {
+      return {rank / Length + i * (threads / Length), rank % Length};
+    } else {
+      return held(rank, i);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int cell(Place place) {
+    return Interleaved ? place.element * group_size + place.transform
+                       : place.transform * Length + place.element;
+  }
+
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION void load(int rank, typename Batch<Real>::Group const& group,
+                                        Values& x) const {
+    Place const first = moved(rank, 0);
+    Complex<Real> const* const in =
+        group.in + first.transform * batch.across.in_stride + first.element * batch.along.in_stride;
+    Index const step = loads_through_scratch ? threads / Length * batch.across.in_stride
+                                             : spread * batch.along.in_stride;
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) {
+      x[i] = {};
+      if (moved(rank, i).transform < group.count) x[i] = arch::load_as<Word>(in + i * step);
+    }
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) x[i].im *= conjugation;
+  }
+
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION void store(int rank, typename Batch<Real>::Group const& group,
+                                         Values const& x) const {
+    Place const first = moved(rank, 0);
+    Complex<Real>* const out = group.out + first.transform * batch.across.out_stride +
+                               first.element * batch.along.out_stride;
+    Index const step = loads_through_scratch ? threads / Length * batch.across.out_stride
+                                             : spread * batch.along.out_stride;
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) {
+      Complex<Real> const result{x[i].re * batch.scale, x[i].im * (batch.scale * conjugation)};
+      if (moved(rank, i).transform < group.count) arch::store_as<Word>(out + i * step, result);
+    }
+  }
+
+  /// The stages that turn transforms of length `Done` into the whole one.
+  template <int Done, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void run_stages(Team const& team, Values& x) const {
+    constexpr int radix = lesser(Length / Done, 8);
+    constexpr int butterflies = values / radix;
+    EMMER_UNROLL
+    for (int b = 0; b < butterflies; ++b) {
+      Complex<Real> legs[radix];
+      EMMER_UNROLL
+      for (int r = 0; r < radix; ++r) legs[r] = x[b + r * butterflies];
+      if constexpr (Done > 1) twiddle<Done * radix>(legs, held(team.rank(), b).element % Done);
+      butterfly(legs);
+      EMMER_UNROLL
+      for (int r = 0; r < radix; ++r) x[b + r * butterflies] = legs[r];
+    }
+    if constexpr (Done * radix < Length) {
+      reorder<Done>(team, x);
+      run_stages<Done * radix>(team, x);
+    }
+  }
+
+  /// Multiplies leg r by exp(-2 pi i r k / Span). Only powers 1, 2 and 4 are loaded: the table
+  /// competes with scratch for the L1 cache's bandwidth, while multiplications are idle.
+  template <int Span, int Radix>
+  KOKKOS_FORCEINLINE_FUNCTION void twiddle(Complex<Real> (&legs)[Radix], int k) const {
+    Complex<Real> powers[Radix];
+    EMMER_UNROLL
+    for (int r = 1; r < Radix; ++r) {
+      int const lowest_bit = r & -r;
+      if (r == lowest_bit) {
+        auto const root = arch::load_read_only(twiddles + Span / r / 2 + k);
+        powers[r] = {root.element[0], root.element[1]};
+      } else {
+        powers[r] = powers[r - lowest_bit] * powers[lowest_bit];
+      }
+      legs[r] = legs[r] * powers[r];
+    }
+  }
+
+  /// Moves the results of a radix-8 stage to the threads that need them next.
+  template <int Done, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void reorder(Team const& team, Values& x) {
+    // Threads write runs of `run` cells that lie 8 runs apart. A spare run after each `period`
+    // cells spreads them over the banks, and leaves the reads, which are contiguous, unharmed.
+    constexpr int run = Interleaved ? Done * group_size : Done;
+    constexpr int padding = run < cells_a_bank_row ? run : 0;
+    constexpr int period =
+        greater(8 * run, Interleaved ? cells_a_bank_row : lesser(cells_a_bank_row, spread));
+
+    Place const own = held(team.rank(), 0);
+    int const first_written =
+        cell({own.transform, own.element / Done * Done * 8 + own.element % Done});
+    Cells written;
+    Cells read;
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) {
+      written[i] = first_written + first_written / period * padding + i * run;
+      int const offset = cell({0, i * spread});
+      read[i] = cell(own) + cell(own) / period * padding + offset + offset / period * padding;
+    }
+    constexpr bool within_wave =
+        !Interleaved && !loads_through_scratch && spread <= Team::wave_width;
+    exchange<within_wave, (Done > 1 || loads_through_scratch)>(team, x, written, read);
+  }
+
+  /// Between the elements that a thread moves to or from memory, and those that it transforms.
+  template <bool Loading, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void regroup(Team const& team, Values& x) {
+    constexpr int period = greater(Length, cells_a_bank_row);
+    Cells moved_cells;
+    Cells held_cells;
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) {
+      int const moved_cell = cell(moved(team.rank(), i));
+      int const held_cell = cell(held(team.rank(), i));
+      moved_cells[i] = moved_cell + moved_cell / period * spread;
+      held_cells[i] = held_cell + held_cell / period * spread;
+    }
+    exchange<false, !Loading>(team, x, Loading ? moved_cells : held_cells,
+                              Loading ? held_cells : moved_cells);
+  }
+
+  template <bool WithinWave, bool ScratchInUse, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void exchange(Team const& team, Values& x,
+                                                   Cells const& written, Cells const& read) {
+    // Each exchange pads differently, so all waves must be done with the one before.
+    if constexpr (ScratchInUse) team.barrier();
+    if constexpr (parts_in_turn) {
+      exchange_part<&Complex<Real>::re>(team, x, written, read);
+      team.barrier();
+      exchange_part<&Complex<Real>::im>(team, x, written, read);
+    } else {
+      auto* const scratch = team.template scratch<Complex<Real>>();
+      EMMER_UNROLL
+      for (int i = 0; i < values; ++i)
+        arch::store_as<AlignedComplex<Real>>(scratch + written[i], x[i]);
+      WithinWave ? team.wave_barrier() : team.barrier();
+      EMMER_UNROLL
+      for (int i = 0; i < values; ++i)
+        x[i] = arch::load_as<AlignedComplex<Real>>(scratch + read[i]);
+    }
+  }
+
+  template <Real Complex<Real>::* Part, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void exchange_part(Team const& team, Values& x,
+                                                        Cells const& written, Cells const& read) {
+    auto* const scratch = team.template scratch<Real>();
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) scratch[written[i]] = x[i].*Part;
+    team.barrier();
+    EMMER_UNROLL
+    for (int i = 0; i < values; ++i) x[i].*Part = scratch[read[i]];
+  }
+};
+
+template <class Real, class Memory>
+struct StockhamTables {
+  std::map<Index, Kokkos::View<AlignedComplex<Real>*, Memory>> by_length;
+};
+
+/// Entry span / 2 + k is exp(-2 pi i k / span), for each power of two `span` up to the length.
+template <class Real, class Space>
+AlignedComplex<Real> const* stockham_twiddles(Context<Space>& context, Index length) {
+  if (length <= 8) return nullptr;
+  auto& table =
+      resource<StockhamTables<Real, typename Space::memory_space>>(context).by_length[length];
+  if (!table.is_allocated()) {
+    auto const roots = roots_of_unity<Real>(length);
+    std::vector<AlignedComplex<Real>> entries(length);
+    for (Index span = 2; span <= length; span *= 2) {
+      for (Index k = 0; k < span / 2; ++k) {
+        Complex<Real> const root = roots[k * (length / span)];
+        entries[span / 2 + k] = {{root.re, root.im}};
+      }
+    }
+    table = upload<AlignedComplex<Real>>(context.space(), "emmer::fft::twiddles", entries);
+  }
+  return table.data();
+}
+
+template <bool Interleaved, int Length = 2, class Space, class Real>
+void launch_stockham(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  if (batch.along.extent == Length) {
+    using Kernel = StockhamKernel<Real, Length, Interleaved>;
+    bool const aligned = arch::is_aligned(batch.in, sizeof(Complex<Real>)) &&
+                         arch::is_aligned(batch.out, sizeof(Complex<Real>));
+    Kernel const kernel{batch, stockham_twiddles<Real>(context, Length), Real(inverse ? -1 : 1),
+                        aligned};
+    arch::launch_teams(context.space(), "emmer::fft::stockham", batch.groups(Kernel::group_size),
+                       Kernel::scratch_bytes, kernel);
+  } else if constexpr (Length < 1 << max_length_bits) {
+    launch_stockham<Interleaved, 2 * Length>(context, batch, inverse);
+  }
+}
+
+template <class Space, class Real>
+void transform_gpu(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  if (batch.is_interleaved()) {
+    launch_stockham<true>(context, batch, inverse);
+  } else {
+    launch_stockham<false>(context, batch, inverse);
+  }
+}
+
+}  // namespace emmer::detail::fourier
