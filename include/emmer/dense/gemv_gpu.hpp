@@ -1,0 +1,207 @@
+#pragma once
+
+// A team takes a block of rows and a span of columns. Where rows are too few to fill the device,
+// several teams split the columns, and the last to finish adds up their sums in a fixed order.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/arch/team.hpp"
+#include "emmer/core/product.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/dense/matrix.hpp"
+#include "emmer/dense/settings.hpp"
+#include "emmer/dense/walks_gpu.hpp"
+
+namespace emmer::detail::dense {
+
+/// How a product is cut among teams and threads.
+template <class Scalar>
+struct Partition {
+  int lane_bits;  ///< 2^lane_bits neighbouring threads lie along a row, or along a column.
+  int block_rows;
+  int splits;
+  Index span;  ///< The columns of one split.
+  int tile;
+  Scalar* partial_sums;
+  unsigned* arrivals;  ///< For each block, the splits that are done. Zero between launches.
+};
+
+/// `Walk` is one of walks_gpu.hpp. If `Tiled`, x passes through scratch.
+template <class Walk, class Entry, class Scalar, bool Tiled>
+struct GemvKernel {
+  static constexpr int threads = gemv_threads;
+  static constexpr int resident_teams = 4;
+  static constexpr int sum_cells = threads * Walk::sums;
+
+  Matrix<Entry> matrix;
+  Operands<Scalar> operands;
+  Partition<Scalar> partition;
+
+  static int scratch_bytes(int tile) { return greater(sum_cells, tile) * sizeof(Scalar); }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    // Splitting is for few teams, whose numbers fit the GPU's quicker 32-bit division.
+    bool const is_split = partition.splits > 1;
+    int const blocks = is_split ? static_cast<int>(matrix.rows - 1) / partition.block_rows + 1 : 1;
+    int const split = is_split ? static_cast<int>(team.index()) / blocks : 0;
+    Index const block = team.index() - Index{split} * blocks;
+    Index const first_row = block * partition.block_rows;
+    Range const cols{split * partition.span, lesser((split + 1) * partition.span, matrix.cols)};
+    auto* const scratch = team.template scratch<Scalar>();
+
+    Walk walk(team.rank(), partition.lane_bits, first_row);
+    if constexpr (Tiled) {
+      for (Index first = cols.begin; first < cols.end; first += partition.tile) {
+        Range const tile{first, lesser(first + partition.tile, cols.end)};
+        for (int i = team.rank(); i < tile.end - first; i += threads)
+          scratch[i] = operands.x[first + i];
+        team.barrier();
+        walk.add(matrix, tile, Strided<Scalar const>{scratch, 1});
+        team.barrier();
+      }
+    } else {
+      walk.add(matrix, cols, Strided<Scalar const>{&operands.x[cols.begin], operands.x.stride});
+    }
+
+    Scalar* const partials =
+        partition.partial_sums + (is_split ? block * partition.splits * partition.block_rows : 0);
+    walk.gather(team, scratch, [&](int i, Scalar const& sum) {
+      if (is_split) {
+        partials[split * partition.block_rows + i] = sum;
+      } else if (first_row + i < matrix.rows) {
+        operands.update(first_row + i, sum);
+      }
+    });
+    if (is_split && is_last_to_arrive(team, partition.arrivals + block)) {
+      add_splits(team, partials, first_row);
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION bool is_last_to_arrive(Team const& team, unsigned* arrivals) const {
+    team.barrier();
+    bool last = false;
+    if (team.rank() == 0) {
+      Kokkos::memory_fence();
+      last = Kokkos::atomic_fetch_add(arrivals, 1U) + 1 == static_cast<unsigned>(partition.splits);
+      if (last) {
+        *arrivals = 0;
+        Kokkos::memory_fence();
+      }
+    }
+    return team.any(last);
+  }
+
+  /// Thread t takes every cell t, t + threads, ..., which all belong to row t % block_rows.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void add_splits(Team const& team, Scalar const* partials,
+                                              Index first_row) const {
+    Scalar sum[1] = {};
+    for (int i = team.rank(); i < partition.splits * partition.block_rows; i += threads) {
+      sum[0] += arch::load_coherent(partials + i);
+    }
+    sum_down_columns(team, sum, partition.block_rows, team.template scratch<Scalar>(),
+                     [&](int i, Scalar const& total) {
+                       if (first_row + i < matrix.rows) operands.update(first_row + i, total);
+                     });
+  }
+};
+
+template <class Memory>
+struct Arrivals {
+  Kokkos::View<unsigned*, Memory> counters;
+};
+
+/// The teams that keep the device's memory busy: as many as it holds at once.
+template <class Space>
+Index teams_to_fill(Space const& space) {
+  return greater<Index>(arch::resident_threads(space) / 2 / gemv_threads, 1);
+}
+
+template <class Scalar, class Space, class Entry>
+Partition<Scalar> partition_for(Context<Space>& context, Matrix<Entry> const& matrix, int width,
+                                int unroll, int tile) {
+  Index const teams = teams_to_fill(context.space());
+  Partition<Scalar> cut{};
+  Index cols_a_round = 0;
+  if (matrix.is_row_major()) {
+    // A wave a row, or the fewer lanes that have one round of loads each; more if rows are few.
+    int const one_round = ceil_log2(ceil_div(matrix.cols, Index{width} * unroll));
+    int const filling_device = ceil_log2(ceil_div(teams * gemv_threads / 2, matrix.rows));
+    int const one_sector =
+        lesser(ceil_log2(32 / (width * sizeof(Entry))), ceil_log2(ceil_div(matrix.cols, width)));
+    cut.lane_bits = greater(one_sector, lesser(one_round, clamped(filling_device, 5, 8)));
+    cut.block_rows = gemv_threads >> cut.lane_bits;
+    cols_a_round = Index{width} * unroll << cut.lane_bits;
+  } else {
+    // A wave a column, or the whole team where that has a few rounds of loads.
+    bool const few_cols = matrix.cols <= 4 * unroll && matrix.rows >= teams * gemv_threads * width;
+    cut.lane_bits = lesser(ceil_log2(ceil_div(matrix.rows, width)), few_cols ? 8 : 5);
+    cut.block_rows = width << cut.lane_bits;
+    cols_a_round = Index{unroll} * (gemv_threads >> cut.lane_bits);
+  }
+
+  Index const blocks = ceil_div(matrix.rows, cut.block_rows);
+  Index const wanted_splits = cut.block_rows > gemv_threads ? 1 : greater(teams / blocks, 1);
+  cut.span = round_up(ceil_div(matrix.cols, wanted_splits), cols_a_round);
+  cut.splits = static_cast<int>(ceil_div(matrix.cols, cut.span));
+  cut.tile = tile;
+  if (cut.splits > 1) {
+    using Memory = typename Space::memory_space;
+    auto& counters = resource<Arrivals<Memory>>(context).counters;
+    if (!counters.is_allocated())
+      counters = zeros<unsigned>(context.space(), "emmer::dense::arrivals", teams);
+    cut.arrivals = counters.data();
+    cut.partial_sums = workspace<Scalar>(context, blocks * cut.splits * cut.block_rows);
+  }
+  return cut;
+}
+
+template <int Width, int Unroll, class Space, class Entry, class Scalar>
+void launch_gemv(Context<Space>& context, Matrix<Entry> const& matrix,
+                 Operands<Scalar> const& operands, int tile) {
+  auto const cut = partition_for<Scalar>(context, matrix, Width, Unroll, tile);
+  auto const launch = [&]<class Walk, bool Tiled>(char const* label) {
+    using Kernel = GemvKernel<Walk, Entry, Scalar, Tiled>;
+    arch::launch_teams(context.space(), label, ceil_div(matrix.rows, cut.block_rows) * cut.splits,
+                       Kernel::scratch_bytes(tile), Kernel{matrix, operands, cut});
+  };
+  using Rows = RowWalk<Entry, Scalar, Width, Unroll>;
+  using Columns = ColumnWalk<Entry, Scalar, Width, Unroll>;
+  if (matrix.is_row_major() && tile > 0) {
+    launch.template operator()<Rows, true>("emmer::dense::gemv_rows_tiled");
+  } else if (matrix.is_row_major()) {
+    launch.template operator()<Rows, false>("emmer::dense::gemv_rows");
+  } else if (tile > 0) {
+    launch.template operator()<Columns, true>("emmer::dense::gemv_columns_tiled");
+  } else {
+    launch.template operator()<Columns, false>("emmer::dense::gemv_columns");
+  }
+}
+
+template <class Space, class Entry, class Scalar>
+void gemv_gpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
+              Operands<Scalar> const& operands) {
+  constexpr int width = arch::pack_bytes / sizeof(Entry);
+  bool const by_rows = matrix.is_row_major();
+  Index const lines = by_rows ? matrix.rows : matrix.cols;
+  bool const packs_align =
+      (by_rows ? matrix.col_stride : matrix.row_stride) == 1 &&
+      (lines == 1 || (by_rows ? matrix.row_stride : matrix.col_stride) % width == 0) &&
+      arch::is_aligned(matrix.data, arch::pack_bytes);
+  bool const x_aligns =
+      operands.x.stride == 1 && arch::is_aligned(operands.x.data, arch::pack_bytes);
+
+  // Narrow loads need all the unrolling there is, so they come in one variant.
+  if (!packs_align) return launch_gemv<1, max_unroll>(context, matrix, operands, settings.tile);
+  // Rows are read in wide loads only if x can be too, which a tile sees to.
+  int const tile = settings.tile == 0 && by_rows && !x_aligns ? max_tile : settings.tile;
+  with_unroll(settings,
+              [&](auto unroll) { launch_gemv<width, unroll()>(context, matrix, operands, tile); });
+}
+
+}  // namespace emmer::detail::dense

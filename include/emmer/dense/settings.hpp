@@ -1,0 +1,45 @@
+#pragma once
+
+#include <type_traits>
+
+#include "emmer/core/errors.hpp"
+#include "emmer/core/integer.hpp"
+
+namespace emmer {
+
+struct GemvSettings {
+  /// 1, 2, 4 or 8: the loads that a GPU thread has in flight, or the rows or columns that a CPU
+  /// thread reads at once. The default, 0, takes 8, where both reach their memory's speed.
+  int unroll = 0;
+
+  /// The elements of x that are copied at a time into a team's scratch, or a CPU thread's stack: a
+  /// power of two from 32 to 2048. The default, 0, reads x through the cache, which saves barriers.
+  int tile = 0;
+};
+
+namespace detail::dense {
+
+inline constexpr int max_unroll = 8;
+inline constexpr int min_tile = 32;
+inline constexpr int max_tile = 2048;
+
+inline void check_settings(GemvSettings const& settings) {
+  auto const [unroll, tile] = settings;
+  require(unroll == 0 || (is_power_of_two(unroll) && unroll <= max_unroll), "gemv",
+          "GemvSettings::unroll is ", unroll, ", but must be 0, 1, 2, 4 or 8");
+  require(tile == 0 || (is_power_of_two(tile) && tile >= min_tile && tile <= max_tile), "gemv",
+          "GemvSettings::tile is ", tile, ", but must be 0 or a power of two from ", min_tile,
+          " to ", max_tile);
+}
+
+/// Calls run(unroll) with the setting as a compile-time constant.
+template <int Unroll = 1, class Run>
+void with_unroll(GemvSettings const& settings, Run const& run) {
+  if constexpr (Unroll < max_unroll) {
+    if (settings.unroll != Unroll) return with_unroll<2 * Unroll>(settings, run);
+  }
+  run(std::integral_constant<int, Unroll>{});
+}
+
+}  // namespace detail::dense
+}  // namespace emmer

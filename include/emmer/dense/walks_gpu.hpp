@@ -1,0 +1,161 @@
+#pragma once
+
+// How a GPU thread walks its part of a dense matrix. Neighbouring threads read neighbouring
+// memory, `Width` entries a load, and have `Unroll` loads in flight.
+//
+//   add(matrix, cols, x)            adds the terms of those columns; x starts at the first of them
+//   gather(team, scratch, finish)   calls finish(i, sum) in one thread for each row i of the block
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/arch/team.hpp"
+#include "emmer/dense/matrix.hpp"
+
+namespace emmer::detail::dense {
+
+inline constexpr int gemv_threads = 256;
+
+/// Sees the team as rows of `lanes` threads, each with `Count` sums, and adds up each column.
+template <class Team, class Scalar, int Count, class Finish>
+KOKKOS_FORCEINLINE_FUNCTION void sum_down_columns(Team const& team, Scalar (&sums)[Count],
+                                                  int lanes, Scalar* scratch,
+                                                  Finish const& finish) {
+  int const pitch = greater(lanes, arch::shuffle_width);
+  int const lane = team.rank() & (pitch - 1);
+  EMMER_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    Scalar const sum = arch::sum_over_lanes(team, sums[i], lanes, arch::shuffle_width);
+    if (lane < lanes) scratch[team.rank() * Count + i] = sum;
+  }
+  team.barrier();
+  for (int i = team.rank(); i < lanes * Count; i += gemv_threads) {
+    Scalar total = scratch[i];
+    for (int other = pitch; other < gemv_threads; other += pitch)
+      total += scratch[other * Count + i];
+    finish(i, total);
+  }
+}
+
+/// For row-major matrices: the lanes share one row.
+template <class Entry, class Scalar, int Width, int Unroll>
+class RowWalk {
+ public:
+  static constexpr int sums = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION RowWalk(int rank, int lane_bits, Index first_row)
+      : lanes_(1 << lane_bits),
+        lane_(rank & (lanes_ - 1)),
+        place_(rank >> lane_bits),
+        row_(first_row + place_) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Matrix<Entry> const& matrix, Range cols,
+                                       Strided<Scalar const> x) {
+    if (row_ >= matrix.rows) return;
+    Index const count = cols.end - cols.begin;
+    Index const packed = count / Width * Width;
+    Strided<Entry const> const row{matrix.at(row_, cols.begin), matrix.col_stride};
+    Index const step = Index{lanes_} * Width;
+
+    EMMER_NO_UNROLL
+    for (Index first = Index{lane_} * Width; first < packed; first += Unroll * step) {
+      arch::Pack<Entry, Width> entries[Unroll] = {};
+      EMMER_UNROLL
+      for (int u = 0; u < Unroll; ++u) {
+        if (Index const col = first + u * step; col < packed) {
+          entries[u] = arch::load_once(arch::as_pack<Width>(&row.template at<(Width > 1)>(col)));
+        }
+      }
+      EMMER_UNROLL
+      for (int u = 0; u < Unroll; ++u) {
+        arch::Pack<Scalar, Width> factors{};
+        if (Index const col = first + u * step; col < packed) {
+          factors = *arch::as_pack<Width>(&x.template at<(Width > 1)>(col));
+        }
+        EMMER_UNROLL
+        for (int i = 0; i < Width; ++i)
+          sum_ += matrix.term(entries[u].element[i], factors.element[i]);
+      }
+    }
+    for (Index col = packed + lane_; col < count; col += lanes_)
+      sum_ += matrix.term(row[col], x[col]);
+  }
+
+  template <class Team, class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(Team const& team, Scalar* scratch, Finish const& finish) {
+    Scalar const sum = arch::sum_over_group(team, sum_, lanes_, scratch);
+    if (lane_ == 0) finish(place_, sum);
+  }
+
+ private:
+  int lanes_;
+  int lane_;
+  int place_;
+  Index row_;
+  Scalar sum_{};
+};
+
+/// For column-major matrices: the lanes lie down a column, `Width` rows each, and the team's
+/// groups of lanes take columns in turn.
+template <class Entry, class Scalar, int Width, int Unroll>
+class ColumnWalk {
+ public:
+  static constexpr int sums = Width;
+
+  KOKKOS_FORCEINLINE_FUNCTION ColumnWalk(int rank, int lane_bits, Index first_row)
+      : lane_bits_(lane_bits),
+        group_(rank >> lane_bits),
+        row_(first_row + (rank & ((1 << lane_bits) - 1)) * Width) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Matrix<Entry> const& matrix, Range cols,
+                                       Strided<Scalar const> x) {
+    int const groups = gemv_threads >> lane_bits_;
+    Index const count = cols.end - cols.begin;
+    if (row_ + Width > matrix.rows) return add_last_rows(matrix, cols, x, groups);
+
+    Strided<Entry const> const row{matrix.at(row_, cols.begin), matrix.col_stride};
+    EMMER_NO_UNROLL
+    for (Index first = group_; first < count; first += Index{Unroll} * groups) {
+      arch::Pack<Entry, Width> entries[Unroll] = {};
+      Scalar factors[Unroll] = {};
+      EMMER_UNROLL
+      for (int u = 0; u < Unroll; ++u) {
+        if (Index const col = first + Index{u} * groups; col < count) {
+          entries[u] = arch::load_once(arch::as_pack<Width>(&row[col]));
+          factors[u] = x[col];
+        }
+      }
+      EMMER_UNROLL
+      for (int u = 0; u < Unroll; ++u) {
+        EMMER_UNROLL
+        for (int i = 0; i < Width; ++i) sums_[i] += matrix.term(entries[u].element[i], factors[u]);
+      }
+    }
+  }
+
+  template <class Team, class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(Team const& team, Scalar* scratch, Finish const& finish) {
+    sum_down_columns(team, sums_, 1 << lane_bits_, scratch, finish);
+  }
+
+ private:
+  /// Fewer rows than one load takes.
+  KOKKOS_FORCEINLINE_FUNCTION void add_last_rows(Matrix<Entry> const& matrix, Range cols,
+                                                 Strided<Scalar const> x, int groups) {
+    for (Index col = cols.begin + group_; col < cols.end && row_ < matrix.rows; col += groups) {
+      EMMER_UNROLL
+      for (int i = 0; i < Width - 1; ++i) {
+        if (row_ + i < matrix.rows)
+          sums_[i] += matrix.term(*matrix.at(row_ + i, col), x[col - cols.begin]);
+      }
+    }
+  }
+
+  int lane_bits_;
+  int group_;
+  Index row_;
+  Scalar sums_[Width] = {};
+};
+
+}  // namespace emmer::detail::dense

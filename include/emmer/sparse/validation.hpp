@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/offsets.hpp"
+#include "emmer/core/errors.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/sparse/csr_matrix.hpp"
+
+namespace emmer::detail::sparse {
+
+template <class Ordinal>
+struct ColumnOutOfRange {
+  Strided<Ordinal const> columns;
+  Index cols;
+
+  /// A negative column wraps round to a huge one.
+  KOKKOS_FUNCTION bool operator()(Index entry) const {
+    return static_cast<std::uint64_t>(columns[entry]) >= static_cast<std::uint64_t>(cols);
+  }
+};
+
+template <class Space, class Value, class Memory, class Ordinal, class Offset>
+void validate_csr(Space const& space, CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+  char const* const label = "emmer::sparse::validate";
+  Range const used =
+      require_ordered_offsets(space, label, "the row offsets", matrix.row_offsets(), matrix.nnz());
+  require(used.begin == 0 && used.end == matrix.nnz(), "validate", "the row offsets run from ",
+          used.begin, " to ", used.end, ", but must run from 0 to the ", matrix.nnz(), " entries");
+
+  auto const columns = strided(matrix.columns());
+  Index const fault = arch::find_first(space, label, matrix.nnz(),
+                                       ColumnOutOfRange<Ordinal>{columns, matrix.cols()});
+  if (fault < matrix.nnz()) {
+    refuse("validate", "entry ", fault, " has column ",
+           download<Memory>(space, label, &columns[fault]), ", but the matrix has ", matrix.cols(),
+           " columns, counted from 0");
+  }
+}
+
+}  // namespace emmer::detail::sparse
