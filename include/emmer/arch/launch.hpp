@@ -37,7 +37,14 @@ struct TeamFunctor {
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] Member const& member) const {
 #ifdef EMMER_NATIVE_TEAM
-    int const rank = member.team_rank();
+    // Kokkos wraps this in a loop over the league that runs once. Hiding the rank's origin keeps
+    // the compiler from hoisting all that depends on it out of that loop, into registers.
+    int rank = member.team_rank();
+#ifdef KOKKOS_ENABLE_CUDA
+    asm volatile("" : "+r"(rank));
+#else
+    asm volatile("" : "+v"(rank));
+#endif
     __builtin_assume(rank >= 0 && rank < Kernel::threads);
     kernel(NativeTeam(first_team + member.league_rank(), rank));
 #else

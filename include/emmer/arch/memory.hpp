@@ -118,4 +118,15 @@ EMMER_HOST_INLINE void prefetch([[maybe_unused]] void const* address,
 #endif
 }
 
+/// The same for each line of `count` elements.
+template <class T>
+EMMER_HOST_INLINE void prefetch_elements(T const* first, int count, Index bytes_ahead = 0) {
+  EMMER_UNROLL
+  for (int byte = 0; byte < count * static_cast<int>(sizeof(T)); byte += cache_line_bytes)
+    prefetch(first, bytes_ahead + byte);
+}
+
+/// How far ahead of a stream to prefetch. Hardware prefetchers stop at the end of each page.
+inline constexpr Index stream_ahead_bytes = 2048;
+
 }  // namespace emmer::detail::arch

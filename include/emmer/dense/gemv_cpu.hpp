@@ -32,17 +32,27 @@ struct BlockProduct {
   EMMER_NO_INLINE void run() const {
     Index line = 0;
     if (matrix.is_row_major()) {
-      for (; line + Unroll <= matrix.rows; line += Unroll) add_rows<Unroll>(line);
-      for (; line < matrix.rows; ++line) add_rows<1>(line);
+      Index const ahead = bytes_ahead(matrix.cols, matrix.row_stride, Unroll);
+      for (; line + Unroll <= matrix.rows; line += Unroll) add_rows<Unroll>(line, ahead);
+      for (; line < matrix.rows; ++line) add_rows<1>(line, ahead);
     } else {
-      for (; line + Unroll <= matrix.cols; line += Unroll) add_columns<Unroll>(line);
-      for (; line < matrix.cols; ++line) add_columns<1>(line);
+      Index const ahead = bytes_ahead(matrix.rows, matrix.col_stride, Unroll);
+      for (; line + Unroll <= matrix.cols; line += Unroll) add_columns<Unroll>(line, ahead);
+      for (; line < matrix.cols; ++line) add_columns<1>(line, ahead);
     }
   }
 
+  /// Long lines are prefetched further along; for short ones, that is in a later set of lines.
+  EMMER_HOST_INLINE static Index bytes_ahead(Index length, Index pitch, int count) {
+    constexpr Index bytes = sizeof(Entry);
+    if (length * bytes > 2 * arch::stream_ahead_bytes) return arch::stream_ahead_bytes / 4;
+    return ceil_div(arch::stream_ahead_bytes, count * length * bytes) * count * pitch * bytes;
+  }
+
   template <class Factor>
-  EMMER_HOST_INLINE V terms(Entry const* entries, Factor const& factor) const {
+  EMMER_HOST_INLINE V terms(Entry const* entries, Factor const& factor, Index ahead) const {
     if constexpr (lanes > 1) {
+      arch::prefetch(entries, ahead);
       return arch::convert<V>(arch::load<arch::Vector<Entry, lanes>>(entries)) * factor;
     } else {
       return matrix.term(*entries, factor);
@@ -50,18 +60,19 @@ struct BlockProduct {
   }
 
   template <int Count>
-  EMMER_HOST_INLINE void add_rows(Index first) const {
+  EMMER_HOST_INLINE void add_rows(Index first, Index ahead) const {
     Index const cols = matrix.cols;
     Index const pitch = matrix.row_stride;
     Index const step = lanes > 1 ? 1 : matrix.col_stride;
     Entry const* const entries = matrix.at(first, 0);
+
     V partial[Count] = {};
     Index col = 0;
     for (; col + lanes <= cols; col += lanes) {
       V const factors = arch::load<V>(x + col);
       EMMER_UNROLL
       for (int i = 0; i < Count; ++i)
-        partial[i] += terms(entries + i * pitch + col * step, factors);
+        partial[i] += terms(entries + i * pitch + col * step, factors, ahead);
     }
     EMMER_UNROLL
     for (int i = 0; i < Count; ++i) sums[first + i] += arch::sum_lanes(partial[i]);
@@ -72,19 +83,21 @@ struct BlockProduct {
   }
 
   template <int Count>
-  EMMER_HOST_INLINE void add_columns(Index first) const {
+  EMMER_HOST_INLINE void add_columns(Index first, Index ahead) const {
     Index const rows = matrix.rows;
     Index const pitch = matrix.col_stride;
     Index const step = lanes > 1 ? 1 : matrix.row_stride;
     Entry const* const entries = matrix.at(0, first);
     Scalar* const out = sums;
+
     Scalar factors[Count];
     std::copy_n(x + first, Count, factors);
     Index row = 0;
     for (; row + lanes <= rows; row += lanes) {
-      V sum = terms(entries + row * step, factors[0]);
+      V sum = terms(entries + row * step, factors[0], ahead);
       EMMER_UNROLL
-      for (int i = 1; i < Count; ++i) sum += terms(entries + i * pitch + row * step, factors[i]);
+      for (int i = 1; i < Count; ++i)
+        sum += terms(entries + i * pitch + row * step, factors[i], ahead);
       arch::store(out + row, arch::load<V>(out + row) + sum);
     }
     for (; row < rows; ++row) {
@@ -134,7 +147,8 @@ struct CpuGemv {
     using V = arch::Vector<Scalar, is_complex<Scalar> ? 1 : arch::native_lanes<Scalar>>;
     if ((block.is_row_major() ? block.col_stride : block.row_stride) == 1) {
       BlockProduct<V, Entry, Scalar> const product{block, factors, sums};
-      with_unroll(settings, [&](auto unroll) { product.template run<unroll()>(); });
+      with_unroll(settings.unroll > 0 ? settings.unroll : max_unroll,
+                  [&](auto unroll) { product.template run<unroll()>(); });
     } else {
       BlockProduct<Scalar, Entry, Scalar>{block, factors, sums}.template run<4>();
     }

@@ -200,7 +200,10 @@ void gemv_gpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
   if (!packs_align) return launch_gemv<1, max_unroll>(context, matrix, operands, settings.tile);
   // Rows are read in wide loads only if x can be too, which a tile sees to.
   int const tile = settings.tile == 0 && by_rows && !x_aligns ? max_tile : settings.tile;
-  with_unroll(settings,
+  // Down columns, each load needs registers for its own x too, and eight would spill.
+  with_unroll(settings.unroll > 0 ? settings.unroll
+              : by_rows           ? 8
+                                  : 4,
               [&](auto unroll) { launch_gemv<width, unroll()>(context, matrix, operands, tile); });
 }
 

@@ -9,7 +9,8 @@ namespace emmer {
 
 struct GemvSettings {
   /// 1, 2, 4 or 8: the loads that a GPU thread has in flight, or the rows or columns that a CPU
-  /// thread reads at once. The default, 0, takes 8, where both reach their memory's speed.
+  /// thread reads at once. The default, 0, takes 8, or 4 where a GPU has too few registers for
+  /// that.
   int unroll = 0;
 
   /// The elements of x that are copied at a time into a team's scratch, or a CPU thread's stack: a
@@ -32,11 +33,11 @@ inline void check_settings(GemvSettings const& settings) {
           " to ", max_tile);
 }
 
-/// Calls run(unroll) with the setting as a compile-time constant.
+/// Calls run(unroll) with `unroll` as a compile-time constant.
 template <int Unroll = 1, class Run>
-void with_unroll(GemvSettings const& settings, Run const& run) {
+void with_unroll(int unroll, Run const& run) {
   if constexpr (Unroll < max_unroll) {
-    if (settings.unroll != Unroll) return with_unroll<2 * Unroll>(settings, run);
+    if (unroll != Unroll) return with_unroll<2 * Unroll>(unroll, run);
   }
   run(std::integral_constant<int, Unroll>{});
 }

@@ -32,13 +32,20 @@ EMMER_HOST_INLINE Complex<V> load_row(Complex<arch::LaneOf<V>> const* elements) 
   return oriented<Inverse>(parts[0], parts[1]);
 }
 
+/// Undoes load_row, with a place of its own for each half of the elements.
 template <bool Inverse, class V>
-EMMER_HOST_INLINE void store_row(Complex<arch::LaneOf<V>>* elements, Complex<V> const& row) {
-  auto* reals = reinterpret_cast<arch::LaneOf<V>*>(elements);
+EMMER_HOST_INLINE void store_row(arch::LaneOf<V>* low, arch::LaneOf<V>* high,
+                                 Complex<V> const& row) {
   V parts[2] = {Inverse ? row.im : row.re, Inverse ? row.re : row.im};
   arch::zip(parts);
-  arch::store(reals, parts[0]);
-  arch::store(reals + arch::lanes_of<V>, parts[1]);
+  arch::store(low, parts[0]);
+  arch::store(high, parts[1]);
+}
+
+template <bool Inverse, class V>
+EMMER_HOST_INLINE void store_row(Complex<arch::LaneOf<V>>* elements, Complex<V> const& row) {
+  auto* const reals = reinterpret_cast<arch::LaneOf<V>*>(elements);
+  store_row<Inverse>(reals, reals + arch::lanes_of<V>, row);
 }
 
 /// The passes of a transform of `length` rows: radix 8, after one or two of radix 4 or 2.
@@ -71,25 +78,25 @@ struct RowPlan {
   }
 };
 
-/// One pass over `count` rows, which it takes from source(row) and leaves in `rows`.
+/// One pass over `count` rows, which it takes from source(row) and leaves in `rows`. It tells
+/// source.after how far it has come, for prefetching.
 template <int Radix, class V, class Source>
 EMMER_HOST_INLINE void run_pass(Source const& source, Complex<V>* rows, int count, int span,
                                 Complex<arch::LaneOf<V>> const* twiddles) {
   Index const gap = span / Radix;
-  auto const butterfly_at = [&](Index first, auto const& twiddle) EMMER_INLINE_LAMBDA {
-    Complex<V> legs[Radix];
-    EMMER_UNROLL
-    for (int r = 0; r < Radix; ++r) legs[r] = source(first + r * gap);
-    butterfly(legs);
-    rows[first] = legs[0];
-    EMMER_UNROLL
-    for (int r = 1; r < Radix; ++r) rows[first + r * gap] = twiddle(legs[r], r);
-  };
   for (Index block = 0; block < count; block += span) {
-    butterfly_at(block, [](Complex<V> const& leg, int /*r*/) { return leg; });
-    for (Index j = 1; j < gap; ++j) {
-      auto const* const roots = twiddles + j * (Radix - 1);
-      butterfly_at(block + j, [=](Complex<V> const& leg, int r) { return leg * roots[r - 1]; });
+    for (Index j = 0; j < gap; ++j) {
+      Complex<V> legs[Radix];
+      EMMER_UNROLL
+      for (int r = 0; r < Radix; ++r) legs[r] = source(block + j + r * gap);
+      source.after((block / Radix + j) * Radix, Radix);
+      butterfly(legs);
+      rows[block + j] = legs[0];
+      EMMER_UNROLL
+      for (int r = 1; r < Radix; ++r) {
+        rows[block + j + r * gap] =
+            gap == 1 ? legs[r] : legs[r] * twiddles[j * (Radix - 1) + r - 1];
+      }
     }
   }
 }
@@ -99,10 +106,18 @@ template <class V, class Source>
 EMMER_NO_INLINE void run_next_pass(Source const source, Complex<V>* rows, int count, int& span,
                                    Complex<arch::LaneOf<V>> const*& twiddles) {
   int const radix = RowPlan<arch::LaneOf<V>>::radix_for(span);
-  if (radix == 8) run_pass<8>(source, rows, count, span, twiddles);
-  if (radix == 4) run_pass<4>(source, rows, count, span, twiddles);
-  if (radix == 2) run_pass<2>(source, rows, count, span, twiddles);
-  if (radix == 1) run_pass<1>(source, rows, count, span, twiddles);
+  // The last two passes have constant gaps, which spares them all address arithmetic.
+  if (span == 8) {
+    run_pass<8>(source, rows, count, 8, twiddles);
+  } else if (span == 64) {
+    run_pass<8>(source, rows, count, 64, twiddles);
+  } else if (radix == 8) {
+    run_pass<8>(source, rows, count, span, twiddles);
+  } else if (radix == 4) {
+    run_pass<4>(source, rows, count, span, twiddles);
+  } else {
+    run_pass<2>(source, rows, count, 2, twiddles);
+  }
   span /= radix;
   if (span > 1) twiddles += span * (radix - 1);
 }
@@ -111,6 +126,7 @@ template <class V>
 struct FromRows {
   Complex<V> const* rows;
   EMMER_HOST_INLINE Complex<V> operator()(Index row) const { return rows[row]; }
+  EMMER_HOST_INLINE void after(Index /*rows_done*/, int /*rows_now*/) const {}
 };
 
 /// The passes that remain from `span` on.

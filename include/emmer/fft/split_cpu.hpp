@@ -17,14 +17,11 @@ namespace emmer::detail::fourier {
 template <class V>
 class SplitTransform {
   using Real = arch::LaneOf<V>;
+  using Element = Complex<Real>;
+  using Group = typename Batch<Real>::Group;
   static constexpr int lanes = arch::lanes_of<V>;
 
  public:
-  static bool suits(Batch<Real> const& batch) {
-    return batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
-           batch.along.extent >= lanes * lanes;
-  }
-
   explicit SplitTransform(int length) : plan_(length / lanes), lane_twiddles_(plan_.length) {
     auto const roots = roots_of_unity<Real>(length);
     for (int k = 0; k < plan_.length; ++k) {
@@ -34,58 +31,116 @@ class SplitTransform {
     }
   }
 
-  int buffer_rows() const { return plan_.length; }
-
+  /// Each step runs on the whole group, which `rows` must have room for. While one step works in
+  /// the cache it prefetches for the next: the first for the output, the last for the next input.
   template <bool Inverse>
-  void run(Batch<Real> const& batch, typename Batch<Real>::Group const& group,
-           Complex<V>* rows) const {
-    for (Index i = 0; i < group.count; ++i) {
-      Complex<Real> const* const in = group.in + i * batch.across.in_stride;
-      int span = plan_.length;
-      Complex<Real> const* twiddles = plan_.twiddles.data();
-      run_next_pass(FromInput<Inverse>{in}, rows, plan_.length, span, twiddles);
-      finish_passes(rows, plan_.length, span, twiddles);
-      join_lanes<Inverse>(rows, group.out + i * batch.across.out_stride, batch.scale);
+  void run(Batch<Real> const& batch, Group const& group, Complex<V>* rows) const {
+    int const length = plan_.length;
+    int const together = batch.across.in_stride == batch.along.extent &&
+                                 batch.across.out_stride == batch.along.extent
+                             ? group.count
+                             : 1;
+    for (Index first = 0; first < group.count; first += together) {
+      Element const* const in = group.in + first * batch.across.in_stride;
+      Element* const out = group.out + first * batch.across.out_stride;
+      int span = length;
+      Element const* twiddles = plan_.twiddles.data();
+      run_next_pass(FromInput<Inverse>{in, out}, rows, together * length, span, twiddles);
+      finish_passes(rows, together * length, span, twiddles);
+      join_all<Inverse>(rows, together, out, batch.scale, in,
+                        together * batch.across.in_stride * Index{sizeof(Element)});
+    }
+  }
+
+  /// Transforms of at most 16 rows need no buffer. Two of half as many rows as lanes share a join.
+  template <bool Inverse, int Rows>
+  EMMER_NO_INLINE void run_in_registers(Batch<Real> const batch, Group const group) const {
+    constexpr int together = Rows < lanes ? 2 : 1;
+    Complex<V> const* const lane_twiddles = lane_twiddles_.data();
+    for (Index first = 0; first < group.count; first += together) {
+      Complex<V> rows[together][Rows];
+      Element* out[together];
+      EMMER_UNROLL
+      for (int t = 0; t < together; ++t) {
+        Index const transform = lesser<Index>(first + t, group.count - 1);
+        Element const* const in = group.in + transform * batch.across.in_stride;
+        out[t] = group.out + transform * batch.across.out_stride;
+        arch::prefetch_elements(in, Rows * lanes, arch::stream_ahead_bytes);
+        arch::prefetch_elements(out[t], Rows * lanes, arch::stream_ahead_bytes);
+        EMMER_UNROLL
+        for (int k = 0; k < Rows; ++k) rows[t][k] = load_row<Inverse, V>(in + k * lanes);
+        butterfly(rows[t]);
+        EMMER_UNROLL
+        for (int k = 1; k < Rows; ++k) rows[t][k] = rows[t][k] * lane_twiddles[k];
+      }
+      EMMER_UNROLL
+      for (int k = 0; k < Rows; k += lanes) {
+        join([&](int i) EMMER_INLINE_LAMBDA { return rows[i / Rows][k + i % Rows]; }, batch.scale,
+             [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
+               Element* const low = out[0] + k + r * Rows;
+               store_row<Inverse>(
+                   &low->re, together == 2 ? &out[together - 1][r * Rows].re : &low[lanes / 2].re,
+                   row);
+             });
+      }
     }
   }
 
  private:
   template <bool Inverse>
   struct FromInput {
-    Complex<Real> const* in;
+    Element const* in;
+    Element* out;
     EMMER_HOST_INLINE Complex<V> operator()(Index row) const {
       return load_row<Inverse, V>(in + row * lanes);
     }
+    EMMER_HOST_INLINE void after(Index rows_done, int rows_now) const {
+      arch::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
+    }
   };
 
+  /// Takes twiddled(i), for outputs k + i of the lanes' transforms, and calls store(r, row) with
+  /// outputs k + r rows of the whole.
+  template <class Twiddled, class Store>
+  EMMER_HOST_INLINE static void join(Twiddled const& twiddled, Real scale, Store const& store) {
+    V re[lanes];
+    V im[lanes];
+    EMMER_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      Complex<V> const row = twiddled(arch::pair_in_lane<V>(lane));
+      re[lane] = row.re;
+      im[lane] = row.im;
+    }
+    arch::unzip(re);
+    arch::unzip(im);
+    Complex<V> legs[lanes];
+    EMMER_UNROLL
+    for (int lane = 0; lane < lanes; ++lane)
+      legs[arch::pair_in_lane<V>(lane)] = {re[lane], im[lane]};
+    butterfly(legs);
+    if (scale != 1) {
+      EMMER_UNROLL
+      for (int r = 0; r < lanes; ++r) legs[r] = legs[r] * scale;
+    }
+    EMMER_UNROLL
+    for (int r = 0; r < lanes; ++r) store(r, legs[r]);
+  }
+
   template <bool Inverse>
-  EMMER_NO_INLINE void join_lanes(Complex<V> const* rows, Complex<Real>* out, Real scale) const {
+  EMMER_NO_INLINE void join_all(Complex<V> const* rows, int count, Element* out, Real scale,
+                                Element const* in, Index bytes_to_next_input) const {
     Index const length = plan_.length;
     int const* const row_of_output = plan_.row_of_output.data();
     Complex<V> const* const lane_twiddles = lane_twiddles_.data();
-    for (Index first = 0; first < length; first += lanes) {
-      V re[lanes];
-      V im[lanes];
-      EMMER_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) {
-        Index const k = first + arch::pair_in_lane<V>(lane);
-        Complex<V> const row = rows[row_of_output[k]] * lane_twiddles[k];
-        re[lane] = row.re;
-        im[lane] = row.im;
+    for (int t = 0; t < count; ++t, rows += length, out += length * lanes) {
+      for (Index k = 0; k < length; k += lanes, in += Index{lanes} * lanes) {
+        arch::prefetch_elements(in, lanes * lanes, bytes_to_next_input);
+        join([&](int i)
+                 EMMER_INLINE_LAMBDA { return rows[row_of_output[k + i]] * lane_twiddles[k + i]; },
+             scale,
+             [&](int r, Complex<V> const& row)
+                 EMMER_INLINE_LAMBDA { store_row<Inverse>(out + k + r * length, row); });
       }
-      arch::unzip(re);
-      arch::unzip(im);
-      Complex<V> legs[lanes];
-      EMMER_UNROLL
-      for (int lane = 0; lane < lanes; ++lane)
-        legs[arch::pair_in_lane<V>(lane)] = {re[lane], im[lane]};
-      butterfly(legs);
-      if (scale != 1) {
-        EMMER_UNROLL
-        for (int r = 0; r < lanes; ++r) legs[r] = legs[r] * scale;
-      }
-      EMMER_UNROLL
-      for (int r = 0; r < lanes; ++r) store_row<Inverse>(out + first + r * length, legs[r]);
     }
   }
 

@@ -33,13 +33,18 @@ struct StockhamKernel {
   static constexpr int values = lesser(Length, 8);
   static constexpr int spread = Length / values;
   /// An interleaved group is wide enough to use 128 bytes of each row, if scratch allows.
-  static constexpr int threads =
-      Interleaved ? clamped(spread * 128 / element_bytes, 128, 512) : greater(spread, 128);
+  static constexpr int threads = Interleaved
+                                     ? clamped(spread * 128 / element_bytes, 128,
+                                               sizeof(Real) == 4 && Length >= 1024 ? 1024 : 512)
+                                     : greater(spread, 128);
   static constexpr int group_size = threads / spread;
-  static constexpr int resident_teams = (sizeof(Real) == 4 ? 1536 : 1024) / threads;
 
   /// With so few threads a transform, one load of theirs would not fill a 32-byte sector.
   static constexpr bool loads_through_scratch = !Interleaved && spread * element_bytes < 32;
+
+  /// As many threads as have registers enough not to spill: 40 each for float, else 64.
+  static constexpr int resident_teams =
+      (sizeof(Real) == 4 && !loads_through_scratch ? 1536 : 1024) / threads;
 
   /// Where complex elements do not fit in scratch, real and imaginary parts go through in turn.
   static constexpr int cells = threads * (values + 1);

@@ -2,23 +2,15 @@
 
 // Transforms of one butterfly that lie end to end: one a lane, without leaving the registers.
 
-#include <cstring>
+#include <algorithm>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/passes_cpu.hpp"
 
 namespace emmer::detail::fourier {
-
-inline constexpr int max_tiny_length = 16;
-
-template <class Real>
-bool is_tiny(Batch<Real> const& batch) {
-  Index const length = batch.along.extent;
-  return length <= max_tiny_length && batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
-         batch.across.in_stride == length && batch.across.out_stride == length;
-}
 
 /// As many transforms as `V` has lanes.
 template <bool Inverse, class V, int Length>
@@ -63,25 +55,22 @@ EMMER_NO_INLINE void transform_tiny_bundles(Complex<arch::LaneOf<V>> const* in,
                                             arch::LaneOf<V> scale) {
   constexpr int elements = arch::lanes_of<V> * Length;
   for (Index b = 0; b < bundles; ++b) {
+    arch::prefetch_elements(in + b * elements, elements, arch::stream_ahead_bytes);
+    arch::prefetch_elements(out + b * elements, elements, arch::stream_ahead_bytes);
     transform_tiny_bundle<Inverse, V, Length>(&in[b * elements].re, &out[b * elements].re, scale);
   }
 }
 
-template <bool Inverse, class V, int Length = 2, class Real>
-void transform_tiny(Batch<Real> const& batch, typename Batch<Real>::Group const& group) {
-  if (batch.along.extent == Length) {
-    constexpr int lanes = arch::lanes_of<V>;
-    transform_tiny_bundles<Inverse, V, Length>(group.in, group.out, group.count / lanes,
-                                               batch.scale);
-    if (int const rest = group.count % lanes * Length; rest > 0) {
-      Index const done = Index{group.count} * Length - rest;
-      Complex<Real> last[lanes * Length] = {};
-      std::memcpy(last, group.in + done, rest * sizeof(Complex<Real>));
-      transform_tiny_bundles<Inverse, V, Length>(last, last, 1, batch.scale);
-      std::memcpy(group.out + done, last, rest * sizeof(Complex<Real>));
-    }
-  } else if constexpr (Length < max_tiny_length) {
-    transform_tiny<Inverse, V, 2 * Length>(batch, group);
+template <bool Inverse, class V, int Length, class Real>
+void transform_tiny(typename Batch<Real>::Group const& group, Real scale) {
+  constexpr int lanes = arch::lanes_of<V>;
+  transform_tiny_bundles<Inverse, V, Length>(group.in, group.out, group.count / lanes, scale);
+  if (int const rest = group.count % lanes * Length; rest > 0) {
+    Index const done = Index{group.count} * Length - rest;
+    Complex<Real> last[lanes * Length] = {};
+    std::copy_n(group.in + done, rest, last);
+    transform_tiny_bundles<Inverse, V, Length>(last, last, 1, scale);
+    std::copy_n(last, rest, group.out + done);
   }
 }
 

@@ -35,33 +35,65 @@ void for_each_group(Context<Space>& context, char const* label, Batch<Real> cons
                       });
 }
 
-template <bool Inverse, class Space, class Real>
-void transform_cpu(Context<Space>& context, Batch<Real> const& batch) {
-  using V = arch::Vector<Real>;
-  using Group = typename Batch<Real>::Group;
-  Index const length = batch.along.extent;
-  // About 8 KiB: little enough to balance the threads, and enough to hide the finding of a group.
-  int const small_group =
-      static_cast<int>(greater<Index>(8192 / sizeof(Complex<Real>) / length, 1));
+/// About 8 KiB: little enough for the L1 cache and for balance, and enough to hide each step's
+/// start.
+template <class Real>
+int small_group(Batch<Real> const& batch) {
+  return static_cast<int>(greater<Index>(8192 / sizeof(Complex<Real>) / batch.along.extent, 1));
+}
 
-  if (is_tiny(batch)) {
-    for_each_group<V>(context, "emmer::fft::tiny", batch, small_group, 0,
-                      [=](Group const& group, Complex<V>* /*rows*/) {
-                        transform_tiny<Inverse, V>(batch, group);
-                      });
-  } else if (SplitTransform<V>::suits(batch)) {
+template <bool Inverse, class Space, class Real>
+void transform_by_lanes(Context<Space>& context, Batch<Real> const& batch) {
+  using V = arch::Vector<Real>;
+  auto const* const plan = plan_for<LaneTransforms<V>>(context, batch.along.extent);
+  int const bundles = plan->bundles(batch);
+  for_each_group<V>(context, "emmer::fft::lanes", batch, bundles * arch::lanes_of<V>,
+                    bundles * batch.along.extent, [=](auto const& group, Complex<V>* rows) {
+                      plan->template run<Inverse>(batch, group, rows);
+                    });
+}
+
+/// Short lengths get a kernel each, which stays in registers; the rest share one.
+template <bool Inverse, int Length = 2, class Space, class Real>
+void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
+  // Splitting takes at least half as many rows as lanes.
+  constexpr int native = arch::native_lanes<Real>;
+  constexpr int lanes = 2 * Length >= native * native ? native : lesser(native, 8);
+  using V = arch::Vector<Real, lanes>;
+  constexpr bool splits = Length > 8 && lanes > 1 && 2 * Length >= lanes * lanes;
+  Index const length = batch.along.extent;
+  int const group_size = small_group(batch);
+
+  if constexpr (Length > 16 * lanes) {
     auto const* const plan = plan_for<SplitTransform<V>>(context, length);
-    for_each_group<V>(context, "emmer::fft::split", batch, small_group, plan->buffer_rows(),
-                      [=](Group const& group, Complex<V>* rows) {
+    for_each_group<V>(context, "emmer::fft::split", batch, group_size, group_size * length / lanes,
+                      [=](auto const& group, Complex<V>* rows) {
                         plan->template run<Inverse>(batch, group, rows);
+                      });
+  } else if (length > Length) {
+    transform_contiguous<Inverse, 2 * Length>(context, batch);
+  } else if constexpr (splits) {
+    auto const* const plan = plan_for<SplitTransform<V>>(context, length);
+    for_each_group<V>(context, "emmer::fft::split_in_registers", batch, group_size, 0,
+                      [=](auto const& group, Complex<V>* /*rows*/) {
+                        plan->template run_in_registers<Inverse, Length / lanes>(batch, group);
+                      });
+  } else if (batch.across.in_stride == Length && batch.across.out_stride == Length) {
+    for_each_group<V>(context, "emmer::fft::tiny", batch, group_size, 0,
+                      [=](auto const& group, Complex<V>* /*rows*/) {
+                        transform_tiny<Inverse, arch::Vector<Real>, Length>(group, batch.scale);
                       });
   } else {
-    auto const* const plan = plan_for<LaneTransforms<V>>(context, length);
-    int const bundles = plan->bundles(batch);
-    for_each_group<V>(context, "emmer::fft::lanes", batch, bundles * arch::lanes_of<V>,
-                      bundles * length, [=](Group const& group, Complex<V>* rows) {
-                        plan->template run<Inverse>(batch, group, rows);
-                      });
+    transform_by_lanes<Inverse>(context, batch);
+  }
+}
+
+template <bool Inverse, class Space, class Real>
+void transform_cpu(Context<Space>& context, Batch<Real> const& batch) {
+  if (batch.along.in_stride == 1 && batch.along.out_stride == 1) {
+    transform_contiguous<Inverse>(context, batch);
+  } else {
+    transform_by_lanes<Inverse>(context, batch);
   }
 }
 

@@ -45,12 +45,7 @@ class CpuNetwork {
     tile.drain(items_, first);
   }
 
-  EMMER_NO_INLINE void run_combs(Range combs, Pass pass) const {
-    Items const items = items_;  // A local copy cannot be changed by the stores below.
-    for (Index comb = combs.begin; comb < combs.end; ++comb) {
-      run_comb<register_bits>(items, items, comb, pass);
-    }
-  }
+  void run_combs(Range combs, Pass pass) const { run_pass(items_, combs, pass); }
 
  private:
   using Registers = Item[count];
@@ -72,20 +67,55 @@ class CpuNetwork {
   };
 
   struct TileAccess {
-    Item* items;
+    Strided<Item> items;
     Index length;
     KOKKOS_FORCEINLINE_FUNCTION Index size() const { return length; }
+    KOKKOS_FORCEINLINE_FUNCTION Index plain_size() const { return length; }
+    KOKKOS_FORCEINLINE_FUNCTION TileAccess every(Index spacing, Index first) const {
+      return {{&items[first], spacing}, length};
+    }
     KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const { return items[i]; }
     KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Item const& item) const { items[i] = item; }
   };
 
+  /// Each shape of pass gets a loop of its own, with no branch but that for a ragged comb.
+  template <int Steps = register_bits, class Memory>
+  void run_pass(Memory const& memory, Range combs, Pass pass) const {
+    if constexpr (Steps > 1) {
+      if (pass.steps < Steps) return run_pass<Steps - 1>(memory, combs, pass);
+    }
+    pass.flip ? run_shaped_pass<Steps, true>(memory, combs, pass.low_bit)
+              : run_shaped_pass<Steps, false>(memory, combs, pass.low_bit);
+  }
+
+  /// `memory` is a copy, so that the compiler knows that stores leave it alone.
+  template <int Steps, bool Flip, class Memory>
+  EMMER_NO_INLINE void run_shaped_pass(Memory const memory, Range combs, int low_bit) const {
+    Pass const pass{low_bit, Steps, Flip};
+    for (Index number = combs.begin; number < combs.end; ++number) {
+      Comb<Steps, Index> const comb(number, pass);
+      if (comb.is_plain(memory, 0)) [[likely]] {
+        Item registers[1 << Steps];
+        comb.load_plain(memory, 0, registers);
+        merge_registers(items_, registers, comb.count, Steps, Flip);
+        comb.store_plain(memory, 0, registers);
+      } else {
+        run_ragged_comb<Steps>(memory, number, pass);
+      }
+    }
+  }
+
+  template <int Steps, class Memory>
+  EMMER_NO_INLINE void run_ragged_comb(Memory const memory, Index number, Pass pass) const {
+    run_comb<Steps>(items_, memory, number, pass);
+  }
+
   EMMER_NO_INLINE void merge(Tile& tile, int stage, bool flip) const {
     int const size = tile.size;
     for_each_pass(stage, register_bits, register_bits, flip, [&](Pass pass) {
-      TileAccess const access{tile.items, size};
-      Index const combs = Comb<register_bits, Index>::needed_for(size, pass);
-      for (Index comb = 0; comb < combs; ++comb)
-        run_comb<register_bits>(items_, access, comb, pass);
+      TileAccess const access{{tile.items, 1}, size};
+      Index const combs = combs_for(size, pass, pass.steps);
+      run_pass(access, {0, combs}, pass);
     });
     for (int run = 0; run < size; run += count) {
       Registers registers;
@@ -158,7 +188,7 @@ void run_cpu_network(Space const& space, Items const& items, int tile_bytes) {
   for (int stage = tile_bits + 1; stage <= stages; ++stage) {
     for_each_pass(stage, tile_bits, Network::register_bits, true, [&](Pass pass) {
       arch::launch_shares(space, "emmer::sort::bitonic_merge_combs",
-                          Comb<Network::register_bits, Index>::needed_for(size, pass),
+                          combs_for(size, pass, pass.steps),
                           [=](Range combs, Index /*thread*/) { network.run_combs(combs, pass); });
     });
     arch::launch_range(space, "emmer::sort::bitonic_merge_tiles", tiles,

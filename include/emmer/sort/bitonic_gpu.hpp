@@ -36,7 +36,7 @@ struct TileKernel {
   static constexpr int count = 1 << register_bits;
   static constexpr int thread_bits = Shape::bits - register_bits;
   static constexpr int threads = 1 << thread_bits;
-  static constexpr int resident_teams = 2;
+  static constexpr int resident_teams = (Sort || sizeof(Item) > 8 ? 512 : 768) / threads;
   static constexpr int scratch_bytes = (count + 1) * threads * sizeof(Item);
   using TileComb = Comb<register_bits, int>;
   using Registers = Item[count];
@@ -51,28 +51,21 @@ struct TileKernel {
     Index const first = (backward ? last_tile - team.index() : team.index()) << Shape::bits;
     int const size = static_cast<int>(lesser<Index>(items.size() - first, 1 << Shape::bits));
     TileComb const comb(team.rank(), {thread_bits, register_bits, false});
-    int const real = comb.real(size);
 
     Registers registers;
-    EMMER_UNROLL
-    for (int i = 0; i < count; ++i) {
-      registers[i] = i < real ? items.load(first + comb.index(i)) : Items::padding();
-    }
+    comb.load(items, first, Items::padding(), registers);
 
     if constexpr (Sort) {
       comb_to_run(team, comb, registers);
       sort_runs(team, size, registers);
     } else {
-      merge_registers(items, registers, real, register_bits, false);
+      merge_registers(items, registers, comb.real(size), register_bits, false);
       comb_to_run(team, comb, registers);
       merge_runs(team, size, registers, Shape::lane_bits, false);
     }
 
     run_to_comb(team, comb, registers);
-    EMMER_UNROLL
-    for (int i = 0; i < count; ++i) {
-      if (i < real) items.store(first + comb.index(i), registers[i]);
-    }
+    comb.store(items, first, registers);
   }
 
   template <class Team>
@@ -202,7 +195,7 @@ void bitonic_sort_gpu(Space const& space, Items const& items) {
   for (int stage = Shape::bits + 1; stage <= stages; ++stage) {
     for_each_pass(stage, Shape::bits, Shape::register_bits, true, [&](Pass pass) {
       using Kernel = CombKernel<Items>;
-      Index const combs = Comb<Shape::register_bits, Index>::needed_for(items.size(), pass);
+      Index const combs = combs_for(items.size(), pass, Shape::register_bits);
       Index const teams = ceil_div(combs, Kernel::threads);
       backward = !backward;
       arch::launch_teams(space, "emmer::sort::bitonic_merge_combs", teams, 0,

@@ -2,13 +2,14 @@
 
 // The sorting networks see keys and values as a sequence of items, through a type that has:
 //
-//   Item                 what registers and scratch hold: a key, and its value if there is one
-//   size()               the number of items
-//   load(i), store(i)    between the user's arrays and an Item
-//   padding()            what stands for the items past the end
-//   padding_sorts_last   whether comparing with padding is harmless; if not, networks skip it
-//   order_pair(lo, hi)   exchanges the two only if hi is strictly before lo
-//   reversed(item)       the item with its lanes in reverse order, if it has several
+//   Item                   what registers and scratch hold: a key, and its value if there is one
+//   size()                 the number of items
+//   load(i), store(i)      between the user's arrays and an Item
+//   every(spacing, first)  a quicker load and store for evenly spaced items below plain_size()
+//   padding()              what stands for the items past the end
+//   padding_sorts_last     whether comparing with padding is harmless; if not, networks skip it
+//   order_pair(lo, hi)     exchanges the two only if hi is strictly before lo
+//   reversed(item)         the item with its lanes in reverse order, if it has several
 
 #include <Kokkos_Core.hpp>
 #include <type_traits>
@@ -64,10 +65,20 @@ struct ScalarItems {
 
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return length; }
 
+  KOKKOS_FORCEINLINE_FUNCTION Index plain_size() const { return length; }
+
+  KOKKOS_FORCEINLINE_FUNCTION ScalarItems every(Index spacing, Index first) const {
+    ScalarItems some = *this;
+    some.keys = {&keys[first], keys.stride * spacing};
+    if constexpr (has_values<Value>) some.values = {&values[first], values.stride * spacing};
+    return some;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {
     Item item{};
     if constexpr (is_ranked<Key, Order>) {
-      auto const bits = Kokkos::bit_cast<UnsignedOfSize<sizeof(Key)>>(keys[i]);
+      Key const key = keys[i];  // nvcc would cast it in memory, loading a byte at a time.
+      auto const bits = Kokkos::bit_cast<UnsignedOfSize<sizeof(Key)>>(key);
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): a rank is a signed number, never a character.
       item.key = static_cast<SignedOfSize<sizeof(Key)>>(Ranking<Key, Order>::to_rank(bits));
     } else {

@@ -53,13 +53,6 @@ class Comb {
  public:
   static constexpr int count = 1 << RegisterBits;
 
-  /// The combs that cover `size` items.
-  KOKKOS_FORCEINLINE_FUNCTION static Int needed_for(Int size, Pass pass) {
-    Int const whole_spans = size >> (pass.low_bit + RegisterBits);
-    Int const rest = size - (whole_spans << (pass.low_bit + RegisterBits));
-    return (whole_spans << pass.low_bit) + lesser(rest, Int{1} << pass.low_bit);
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION Comb(Int number, Pass pass)
       : spacing_(Int{1} << pass.low_bit),
         first_((number >> pass.low_bit << (pass.low_bit + RegisterBits)) +
@@ -70,13 +63,13 @@ class Comb {
 
   /// The index of an item, less `tooth` spacings.
   KOKKOS_FORCEINLINE_FUNCTION Int start(int tooth) const {
-    return (tooth & upper_run_) != 0 ? mirrored_first_ : first_;
+    return pick(tooth, first_, mirrored_first_);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Int index(int tooth) const { return start(tooth) + tooth * spacing_; }
 
   /// How many of its items lie below `size`.
-  KOKKOS_FORCEINLINE_FUNCTION int real(Int size) const {
+  KOKKOS_FORCEINLINE_FUNCTION int real(Index size) const {
     if (index(count - 1) < size) return count;
     int teeth = 0;
     EMMER_NO_UNROLL
@@ -84,12 +77,75 @@ class Comb {
     return teeth;
   }
 
+  /// Whether `memory` has quick access to all of its items, with `origin` added to their indices.
+  template <class Memory>
+  KOKKOS_FORCEINLINE_FUNCTION bool is_plain(Memory const& memory, Index origin) const {
+    return origin + index(count - 1) < memory.plain_size();
+  }
+
+  template <class Memory, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void load_plain(Memory const& memory, Index origin,
+                                              Item (&registers)[count]) const {
+    auto const straight = memory.every(spacing_, origin + first_);
+    auto const mirrored = memory.every(spacing_, origin + mirrored_first_);
+    EMMER_UNROLL
+    for (int i = 0; i < count; ++i) registers[i] = pick(i, straight, mirrored).load(i);
+  }
+
+  template <class Memory, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void store_plain(Memory const& memory, Index origin,
+                                               Item const (&registers)[count]) const {
+    auto const straight = memory.every(spacing_, origin + first_);
+    auto const mirrored = memory.every(spacing_, origin + mirrored_first_);
+    EMMER_UNROLL
+    for (int i = 0; i < count; ++i) pick(i, straight, mirrored).store(i, registers[i]);
+  }
+
+  /// Loads its items, and pads for those past the end.
+  template <class Memory, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void load(Memory const& memory, Index origin, Item const& padding,
+                                        Item (&registers)[count]) const {
+    if (is_plain(memory, origin)) return load_plain(memory, origin, registers);
+    // Loading the first item again for each missing one leaves no branch between the loads.
+    int const teeth = real(memory.size() - origin);
+    EMMER_UNROLL
+    for (int i = 0; i < count; ++i) {
+      Item const item =
+          memory.load(i < teeth ? origin + index(i) : origin + (teeth > 0 ? first_ : 0));
+      registers[i] = i < teeth ? item : padding;
+    }
+  }
+
+  template <class Memory, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Memory const& memory, Index origin,
+                                         Item const (&registers)[count]) const {
+    if (is_plain(memory, origin)) return store_plain(memory, origin, registers);
+    int const teeth = real(memory.size() - origin);
+    EMMER_UNROLL
+    for (int i = 0; i < count; ++i) {
+      if (i < teeth) memory.store(origin + index(i), registers[i]);
+    }
+  }
+
  private:
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T pick(int tooth, T straight, T mirrored) const {
+    if ((tooth & upper_run_) != 0) return mirrored;
+    return straight;
+  }
+
   Int spacing_;
   Int first_;
   Int mirrored_first_;
   int upper_run_;
 };
+
+/// The combs of 2^register_bits items that cover `size` items.
+inline Index combs_for(Index size, Pass pass, int register_bits) {
+  Index const whole_spans = size >> (pass.low_bit + register_bits);
+  Index const rest = size - (whole_spans << (pass.low_bit + register_bits));
+  return (whole_spans << pass.low_bit) + lesser(rest, Index{1} << pass.low_bit);
+}
 
 /// One comb's share of a pass, from `memory` to `memory`.
 template <int RegisterBits, class Items, class Memory>
@@ -97,16 +153,11 @@ KOKKOS_FORCEINLINE_FUNCTION void run_comb(Items const& items, Memory const& memo
                                           Pass pass) {
   Comb<RegisterBits, Index> const comb(number, pass);
   int const real = comb.real(memory.size());
+  if (real < 2) return;
   typename Items::Item registers[1 << RegisterBits];
-  EMMER_UNROLL
-  for (int i = 0; i < comb.count; ++i) {
-    registers[i] = i < real ? memory.load(comb.index(i)) : Items::padding();
-  }
+  comb.load(memory, 0, Items::padding(), registers);
   merge_registers(items, registers, real, pass.steps, pass.flip);
-  EMMER_UNROLL
-  for (int i = 0; i < comb.count; ++i) {
-    if (i < real) memory.store(comb.index(i), registers[i]);
-  }
+  comb.store(memory, 0, registers);
 }
 
 /// Calls run(pass) for the fewest passes that do the steps of `stage` down to `floor_bit`.

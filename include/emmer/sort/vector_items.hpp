@@ -39,6 +39,25 @@ class VectorItems {
 
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return ceil_div(length_, lanes); }
 
+  KOKKOS_FORCEINLINE_FUNCTION Index plain_size() const { return whole_vectors_; }
+
+  struct Spaced {
+    Key* keys;
+    Value* values;
+    Index first;
+    Index step;
+    KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {
+      return load_from(keys, values, first + i * step);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Item const& item) const {
+      store_to(keys, values, first + i * step, item);
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Spaced every(Index spacing, Index first) const {
+    return {keys_.data, values_.data, first * lanes, spacing * lanes};
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {
     if (i >= whole_vectors_) [[unlikely]]
       return load_by_lanes(i);

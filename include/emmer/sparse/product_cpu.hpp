@@ -31,6 +31,12 @@ EMMER_HOST_INLINE V products(Ordinal const* columns, Entry const* values, Stride
   }
 }
 
+template <class Entry, class Ordinal>
+EMMER_HOST_INLINE void prefetch_entries(Ordinal const* columns, Entry const* values) {
+  arch::prefetch(columns, arch::stream_ahead_bytes);
+  arch::prefetch(values, arch::stream_ahead_bytes);
+}
+
 template <bool Contiguous, class Csr, class Scalar>
 EMMER_NO_INLINE void multiply_rows(Csr const csr, Operands<Scalar> const operands, Range rows) {
   using V = SumVector<Scalar>;
@@ -38,10 +44,12 @@ EMMER_NO_INLINE void multiply_rows(Csr const csr, Operands<Scalar> const operand
   for (Index row = rows.begin; row < rows.end; ++row) {
     auto [entry, end] = csr.row(row);
     Scalar sum{};
+    prefetch_entries(csr.columns.data + entry, csr.values.data + entry);
     if (Contiguous && end - entry >= 2 * lanes) {
       V even{};
       V odd{};
       for (; entry + 2 * lanes <= end; entry += 2 * lanes) {
+        prefetch_entries(csr.columns.data + entry + 2 * lanes, csr.values.data + entry + 2 * lanes);
         even += products<V, true>(csr.columns.data + entry, csr.values.data + entry, operands.x);
         odd += products<V, true>(csr.columns.data + entry + lanes, csr.values.data + entry + lanes,
                                  operands.x);
@@ -106,6 +114,8 @@ EMMER_NO_INLINE void multiply_slice(EllpackArrays<Entry, Ordinal> const matrix,
 
   V sums[vectors] = {};
   for (Ordinal k = 0; k < longest; ++k, columns += slice_rows, values += slice_rows) {
+    arch::prefetch_elements(columns, slice_rows, arch::stream_ahead_bytes);
+    arch::prefetch_elements(values, slice_rows, arch::stream_ahead_bytes);
     EMMER_UNROLL
     for (int v = 0; v < vectors; ++v) {
       V const terms = products<V, Contiguous>(columns + v * lanes, values + v * lanes, operands.x);
