@@ -1,0 +1,74 @@
+// The GPU kernels, run on the host: with NVIDIA's and AMD's wave widths, and on the portable team.
+
+#include "support/emulated_gpu.hpp"
+
+#include "support/fft_checks.hpp"
+#include "support/product_checks.hpp"
+#include "support/sort_checks.hpp"
+
+namespace test {
+namespace {
+
+template <class Gpu>
+class Emulated : public testing::Test {
+ protected:
+  emmer::Context<Gpu> context;
+};
+using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
+TYPED_TEST_SUITE(Emulated, Gpus, );
+
+TYPED_TEST(Emulated, SortsKeys) {
+  for (Index const length : {2, 33, 700, 8192, 17'001})
+    check_sort<float>(this->context, length, emmer::descending);
+}
+
+TYPED_TEST(Emulated, SortsByTheUsersOrder) {
+  for (Index const length : {3, 45, 1000, 2049, 5003}) {
+    check_sort_by_key<Record<3>, int>(this->context, length, ByRemainder{100}, {.stride = 2});
+  }
+}
+
+TYPED_TEST(Emulated, MultipliesSparseMatrices) {
+  auto lengths = row_lengths(300, 2);
+  lengths[1] = lengths[299] = 1500;
+  check_both_formats<float>(this->context, RandomCsr<float>(lengths, 100));
+  for (Index const mean : {20, 600})
+    check_both_formats<float>(this->context, RandomCsr<float>(row_lengths(37, mean), 100),
+                              {.stride = 2});
+}
+
+TYPED_TEST(Emulated, MultipliesDenseMatrices) {
+  for (auto const& [rows, cols] : {std::pair(1, 1), {133, 70}, {6, 3001}, {17'000, 3}}) {
+    for (Index const start : {0, 1})
+      check_gemv<float>(this->context, {.rows = rows, .cols = cols, .padding = 3, .start = start});
+  }
+  this->context.template settings<emmer::GemvSettings>() = {.unroll = 2, .tile = 32};
+  check_gemv<float>(this->context, {.rows = 133, .cols = 300, .padding = 3});
+}
+
+template <class Real, class Gpu>
+void check_every_length() {
+  emmer::Context<Gpu> context;
+  for (Index length = 1; length <= 4096; length *= 2) {
+    check_fft<Real>(context, {.batch = ragged_batch(length), .length = length, .in_place = true});
+    check_fft<Real>(context, {ragged_batch(length), length, Layout::padded, Layout::left, true});
+  }
+}
+
+TEST(EmulatedFft, IsAccurateInFloatOn64Lanes) {
+  check_every_length<float, Waves64>();
+}
+
+TEST(EmulatedFft, IsAccurateInDoubleOn32Lanes) {
+  check_every_length<double, Waves32>();
+}
+
+TEST(EmulatedChunks, PassThroughThePipeline) {
+  emmer::Context<Waves32> context;
+  std::vector<float> storage(2000);
+  check_sort_chunks(context, storage.data(), 1000, 1, 180, emmer::descending);
+  check_sort_chunks(context, storage.data(), 1000, 2, 700, emmer::descending);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,108 @@
+#include <emmer/gemv.hpp>
+
+#include "support/product_checks.hpp"
+
+namespace test {
+namespace {
+
+class Gemv : public testing::Test {
+ protected:
+  emmer::Context<Space> context{Space{}};
+};
+
+TEST_F(Gemv, MultipliesEverySmallShape) {
+  for (Index const rows : {0, 1, 2, 3, 4, 7, 8, 17, 32, 33, 130, 260}) {
+    for (Index const cols : {0, 1, 2, 5, 8, 31, 64, 257}) check_gemv<float>(context, {rows, cols});
+  }
+}
+
+TEST_F(Gemv, MultipliesTallWideAndSquareMatrices) {
+  for (auto const& [rows, cols] : {std::pair(1024, 1100), {600'000, 3}, {4, 100'001}, {9000, 70}}) {
+    check_gemv<float>(context, {rows, cols});
+  }
+  check_gemv<double>(context, {514, 700});
+  check_gemv<double>(context, {2, 50'000});
+}
+
+TEST_F(Gemv, TakesPaddedUnalignedAndStridedViews) {
+  for (auto const& [rows, cols] : {std::pair(301, 203), {5, 9001}, {5001, 6}}) {
+    check_gemv<float>(context, {.rows = rows, .cols = cols, .padding = 3});
+    check_gemv<float>(context, {.rows = rows, .cols = cols, .padding = 3, .start = 1});
+    check_gemv<float>(context, {.rows = rows, .cols = cols, .padding = 3, .vectors = {.start = 1}});
+    check_gemv<double>(context,
+                       {.rows = rows, .cols = cols, .padding = 1, .vectors = {.stride = 2}});
+    check_gemv<double>(context, {.rows = rows, .cols = cols, .step = 2, .vectors = {.stride = 3}});
+  }
+}
+
+TEST_F(Gemv, TakesComplexAndMixedTypes) {
+  for (auto const& [rows, cols] : {std::pair(130, 67), {6, 5000}}) {
+    check_gemv<Kokkos::complex<double>>(context, {rows, cols});
+    check_gemv<float, double>(context, {.rows = rows, .cols = cols, .padding = 2});
+  }
+}
+
+TEST_F(Gemv, GivesTheProductInEveryVariant) {
+  for (int const unroll : {1, 2, 4, 8}) {
+    for (int const tile : {0, 32, 256, 2048}) {
+      context.settings<emmer::GemvSettings>() = {.unroll = unroll, .tile = tile};
+      check_gemv<float>(context, {.rows = 299, .cols = 310, .padding = 1});
+      check_gemv<float>(context, {4100, 12});
+    }
+  }
+}
+
+TEST_F(Gemv, ReadsBothOfKokkosLayouts) {
+  auto const entries = to_device<float>({1, 2, 3, 4, 5, 6});
+  Kokkos::View<float**, Kokkos::LayoutRight, Memory> const right(entries.data(), 2, 3);
+  Kokkos::View<float**, Kokkos::LayoutLeft, Memory> const left(entries.data(), 2, 3);
+  auto const x = to_device<float>({1, 10, 100});
+  Array<float> const y("y", 2);
+  emmer::gemv(Space{}, 1, right, x, 0, y);
+  EXPECT_EQ(to_host(y), (std::vector<float>{321, 654}));
+  emmer::gemv(Space{}, 1, left, x, -1, y);
+  EXPECT_EQ(to_host(y), (std::vector<float>{210, -12}));
+  emmer::gemv(Space{}, 0.5, emmer::transposed(right), y, 0, x);
+  EXPECT_EQ(to_host(x), (std::vector<float>{81, 180, 279}));
+}
+
+TEST_F(Gemv, TransposesWithoutConjugating) {
+  using Complex = Kokkos::complex<double>;
+  auto const entry = to_device<Complex>({Complex(0, 2)});
+  Kokkos::View<Complex**, Memory> const matrix(entry.data(), 1, 1);
+  Array<Complex> const y("y", 1);
+  emmer::gemv(context, 1, emmer::transposed(matrix), to_device<Complex>({Complex(3)}), 0, y);
+  EXPECT_EQ(to_host(y)[0], Complex(0, 6));
+}
+
+TEST_F(Gemv, WritesAColumnBesideTheMatrixButNotOneOfItsOwn) {
+  auto const storage = to_device<float>({1, 2, 0, 3, 4, 0});
+  Kokkos::View<float**, Kokkos::LayoutRight, Memory> const whole(storage.data(), 2, 3);
+  auto const matrix = Kokkos::subview(whole, Kokkos::ALL, std::pair(0, 2));
+  auto const x = to_device<float>({1, 10});
+  EXPECT_TRUE(contains(message_of([&] {
+                         emmer::gemv(context, 1, matrix, x, 0,
+                                     Kokkos::subview(whole, Kokkos::ALL, 1));
+                       }),
+                       "overlap"));
+  emmer::gemv(context, 1, matrix, x, 0, Kokkos::subview(whole, Kokkos::ALL, 2));
+  EXPECT_EQ(to_host(storage), (std::vector<float>{1, 2, 21, 3, 4, 43}));
+}
+
+TEST_F(Gemv, RefusesBadArguments) {
+  Kokkos::View<float**, Memory> const matrix("matrix", 2, 3);
+  Array<float> const two("two", 2);
+  Array<float> const three("three", 3);
+  EXPECT_EQ(
+      message_of([&] { emmer::gemv(context, 1, emmer::transposed(matrix), three, 0, two); }),
+      "emmer::gemv: the matrix is 3 x 2, so x needs 2 elements and y 3, but they have 3 and 2");
+  context.settings<emmer::GemvSettings>() = {.unroll = 3};
+  EXPECT_TRUE(
+      contains(message_of([&] { emmer::gemv(context, 1, matrix, three, 0, two); }), "unroll is 3"));
+  context.settings<emmer::GemvSettings>() = {.tile = 4096};
+  EXPECT_TRUE(contains(message_of([&] { emmer::gemv(context, 1, matrix, three, 0, two); }),
+                       "tile is 4096"));
+}
+
+}  // namespace
+}  // namespace test
