@@ -88,8 +88,9 @@ double with_plain_loop(State& state, Problem<Real> const& problem) {
 }
 
 template <class Real, class Matrix>
-double with_emmer(State& state, Problem<Real> const& problem, Matrix const& matrix) {
+double with_emmer(State& state, Problem<Real> const& problem, Matrix const& matrix, int lanes = 0) {
   emmer::Context context{Space{}};
+  context.settings<emmer::SpmvSettings>().lanes_per_row = lanes;
   return problem.time(state, [&] { emmer::spmv(context, 1, matrix, problem.x, 0, problem.y); });
 }
 
@@ -167,7 +168,7 @@ void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make,
                 bool suits_ellpack) {
   // Made by the first row that runs, so that a filtered run builds only what it needs.
   auto const shared = std::make_shared<std::unique_ptr<Problem<Real>>>();
-  auto const row = [=](char const* row_name, Role role, auto body) {
+  auto const row = [=](std::string const& row_name, Role role, auto body) {
     return Row{row_name, role, [=](State& state) {
                  if (!*shared) *shared = std::make_unique<Problem<Real>>(Problem<Real>{make()});
                  return body(state, **shared);
@@ -191,6 +192,12 @@ void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make,
   rows.push_back(row("KokkosKernels", Role::peer, with_kokkos_kernels<Real>));
 #endif
   rows.push_back(row("emmer_csr", Role::ours, with_csr));
+  for (int lanes = 1; on_gpu && lanes <= 64; lanes *= 2) {
+    rows.push_back(row("emmer_csr_lanes_" + std::to_string(lanes), Role::ours,
+                       [=](State& state, Problem<Real> const& problem) {
+                         return with_emmer(state, problem, problem.matrix, lanes);
+                       }));
+  }
   if (suits_ellpack) {
     rows.push_back(
         row("emmer_ellpack_r", Role::ours, [](State& state, Problem<Real> const& problem) {

@@ -40,7 +40,7 @@ using RangeView = Kokkos::View<typename DataOfRank<T, Rank>::type, Kokkos::Layou
 template <Integer... Extents>
 bool multiply_to(std::size_t size, Extents... extents) {
   if ((std::cmp_less(+extents, 0) || ...)) return false;
-  if (((extents == 0) || ...)) return size == 0;
+  if ((std::cmp_equal(+extents, 0) || ...)) return size == 0;
   for (std::size_t const extent : {static_cast<std::size_t>(extents)...}) {
     if (size % extent != 0) return false;
     size /= extent;

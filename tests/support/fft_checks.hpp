@@ -105,7 +105,7 @@ void check_fft(On& on, FftCase const& given) {
 
 /// More than one team or vector, with the last one not full.
 inline Index ragged_batch(Index length) {
-  return length <= 16 ? 531 : length <= 128 ? 83 : length <= 512 ? 19 : 5;
+  return 4200 / length / 2 * 2 + 5;
 }
 
 }  // namespace test

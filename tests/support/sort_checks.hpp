@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <emmer/sort.hpp>
@@ -87,9 +88,9 @@ void expect_sorted_permutation(std::vector<Key> found, std::vector<Key> original
                                Order const& order) {
   EXPECT_TRUE(std::is_sorted(found.begin(), found.end(),
                              [&](Key const& a, Key const& b) { return precedes(order, a, b); }));
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): any order of the bits will do.
   auto const by_bits = [](Key const& a, Key const& b) {
-    return std::memcmp(&a, &b, sizeof(Key)) < 0;
+    using Bytes = std::array<unsigned char, sizeof(Key)>;
+    return std::bit_cast<Bytes>(a) < std::bit_cast<Bytes>(b);
   };
   std::sort(found.begin(), found.end(), by_bits);
   std::sort(original.begin(), original.end(), by_bits);
@@ -112,6 +113,7 @@ void check_sort_by_key(On& on, Index length, Order const& order, Placement key_p
   SCOPED_TRACE("length " + std::to_string(length));
   auto const original = random_keys<Key>(length);
   std::vector<Value> places;
+  places.reserve(length);
   for (Index i = 0; i < length; ++i) places.push_back(static_cast<Value>(i));
   Guarded<Key> const keys(original, key_placement, Key(1));
   Guarded<Value> const values(places, value_placement, Value(1));

@@ -129,9 +129,8 @@ struct CpuGemv {
 
   EMMER_NO_INLINE void add_block(Range rows, Range cols, Scalar* sums) const {
     bool const tiled = settings.tile > 0 || x.stride != 1;
-    Index const span = !tiled              ? cols.end - cols.begin
-                       : settings.tile > 0 ? settings.tile
-                                           : max_tile;
+    Index const tile_size = settings.tile > 0 ? settings.tile : max_tile;
+    Index const span = tiled ? tile_size : cols.end - cols.begin;
     alignas(arch::cache_line_bytes) Scalar tile[max_tile];
     for (Index first = cols.begin; first < cols.end; first += span) {
       Matrix<Entry> block = matrix;

@@ -201,9 +201,8 @@ void gemv_gpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
   // Rows are read in wide loads only if x can be too, which a tile sees to.
   int const tile = settings.tile == 0 && by_rows && !x_aligns ? max_tile : settings.tile;
   // Down columns, each load needs registers for its own x too, and eight would spill.
-  with_unroll(settings.unroll > 0 ? settings.unroll
-              : by_rows           ? 8
-                                  : 4,
+  int const usual_unroll = by_rows ? 8 : 4;
+  with_unroll(settings.unroll > 0 ? settings.unroll : usual_unroll,
               [&](auto unroll) { launch_gemv<width, unroll()>(context, matrix, operands, tile); });
 }
 

@@ -17,6 +17,12 @@ namespace emmer::detail::dense {
 
 inline constexpr int gemv_threads = 256;
 
+/// A load past the end repeats the round's first, and its term is dropped. A branch around it would
+/// make each load wait for the one before.
+KOKKOS_FORCEINLINE_FUNCTION Index or_first(Index first, Index ahead, Index end) {
+  return first + ahead < end ? first + ahead : first;
+}
+
 /// Sees the team as rows of `lanes` threads, each with `Count` sums, and adds up each column.
 template <class Team, class Scalar, int Count, class Finish>
 KOKKOS_FORCEINLINE_FUNCTION void sum_down_columns(Team const& team, Scalar (&sums)[Count],
@@ -60,22 +66,21 @@ class RowWalk {
 
     EMMER_NO_UNROLL
     for (Index first = Index{lane_} * Width; first < packed; first += Unroll * step) {
-      arch::Pack<Entry, Width> entries[Unroll] = {};
+      arch::Pack<Entry, Width> entries[Unroll];
       EMMER_UNROLL
       for (int u = 0; u < Unroll; ++u) {
-        if (Index const col = first + u * step; col < packed) {
-          entries[u] = arch::load_once(arch::as_pack<Width>(&row.template at<(Width > 1)>(col)));
-        }
+        Index const col = or_first(first, u * step, packed);
+        entries[u] = arch::load_once(arch::as_pack<Width>(&row.template at<(Width > 1)>(col)));
       }
       EMMER_UNROLL
       for (int u = 0; u < Unroll; ++u) {
-        arch::Pack<Scalar, Width> factors{};
-        if (Index const col = first + u * step; col < packed) {
-          factors = *arch::as_pack<Width>(&x.template at<(Width > 1)>(col));
-        }
+        Index const col = or_first(first, u * step, packed);
+        auto const factors = *arch::as_pack<Width>(&x.template at<(Width > 1)>(col));
+        Scalar sum = sum_;
         EMMER_UNROLL
         for (int i = 0; i < Width; ++i)
-          sum_ += matrix.term(entries[u].element[i], factors.element[i]);
+          sum += matrix.term(entries[u].element[i], factors.element[i]);
+        if (first + u * step < packed) sum_ = sum;
       }
     }
     for (Index col = packed + lane_; col < count; col += lanes_)
@@ -117,19 +122,21 @@ class ColumnWalk {
     Strided<Entry const> const row{matrix.at(row_, cols.begin), matrix.col_stride};
     EMMER_NO_UNROLL
     for (Index first = group_; first < count; first += Index{Unroll} * groups) {
-      arch::Pack<Entry, Width> entries[Unroll] = {};
-      Scalar factors[Unroll] = {};
+      arch::Pack<Entry, Width> entries[Unroll];
+      Scalar factors[Unroll];
       EMMER_UNROLL
       for (int u = 0; u < Unroll; ++u) {
-        if (Index const col = first + Index{u} * groups; col < count) {
-          entries[u] = arch::load_once(arch::as_pack<Width>(&row[col]));
-          factors[u] = x[col];
-        }
+        Index const col = or_first(first, u * groups, count);
+        entries[u] = arch::load_once(arch::as_pack<Width>(&row[col]));
+        factors[u] = x[col];
       }
       EMMER_UNROLL
       for (int u = 0; u < Unroll; ++u) {
         EMMER_UNROLL
-        for (int i = 0; i < Width; ++i) sums_[i] += matrix.term(entries[u].element[i], factors[u]);
+        for (int i = 0; i < Width; ++i) {
+          Scalar const sum = sums_[i] + matrix.term(entries[u].element[i], factors[u]);
+          sums_[i] = first + u * groups < count ? sum : sums_[i];
+        }
       }
     }
   }

@@ -102,9 +102,8 @@ void transform(Context<Space>& context, Request<Real> request) {
     if (request.is_transformed[axis]) points *= static_cast<double>(request.shape[axis].extent);
   }
   bool const divides = request.norm == (Inverse ? Norm::backward : Norm::forward);
-  auto scale = static_cast<Real>(request.norm == Norm::ortho ? std::sqrt(1 / points)
-                                 : divides                   ? 1 / points
-                                                             : 1);
+  double const divisor = divides ? points : 1;
+  auto scale = static_cast<Real>(request.norm == Norm::ortho ? std::sqrt(1 / points) : 1 / divisor);
 
   for (int axis = max_rank - 1; axis >= 0; --axis) {
     if (!request.is_transformed[axis]) continue;

@@ -39,8 +39,8 @@ struct StockhamKernel {
                                      : greater(spread, 128);
   static constexpr int group_size = threads / spread;
 
-  /// With so few threads a transform, one load of theirs would not fill a 32-byte sector.
-  static constexpr bool loads_through_scratch = !Interleaved && spread * element_bytes < 32;
+  /// With so few threads a transform, one load of theirs would use under half of a 128-byte line.
+  static constexpr bool loads_through_scratch = !Interleaved && spread * element_bytes < 64;
 
   /// As many threads as have registers enough not to spill: 40 each for float, else 64.
   static constexpr int resident_teams =

@@ -15,10 +15,7 @@ template <class Item>
 struct TileShape {
   static constexpr int item_bits = ceil_log2(sizeof(Item));
   static constexpr bool usable = item_bits <= 6 && alignof(Item) <= 16;
-  static constexpr int register_bits = item_bits <= 2   ? 5
-                                       : item_bits <= 4 ? 4
-                                       : usable         ? 8 - item_bits
-                                                        : 1;
+  static constexpr int register_bits = item_bits <= 2 ? 5 : clamped(8 - item_bits, 1, 4);
   static constexpr int bits = usable ? 15 - greater(item_bits, 2) : 0;
   static constexpr int lane_bits = bits - 2 * register_bits;
 };

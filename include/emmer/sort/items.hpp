@@ -12,6 +12,7 @@
 //   reversed(item)         the item with its lanes in reverse order, if it has several
 
 #include <Kokkos_Core.hpp>
+#include <limits>
 #include <type_traits>
 
 #include "emmer/arch/simd.hpp"
@@ -56,6 +57,7 @@ struct ScalarItems {
   static constexpr bool padding_sorts_last = is_ranked<Key, Order>;
   static constexpr int lanes = 1;
   using Rank = SignedOfSize<greater(sizeof(Key), 4)>;
+  static constexpr Rank greatest_rank = std::numeric_limits<Rank>::max();
   using Item = KeyAndValue<std::conditional_t<is_ranked<Key, Order>, Rank, Held<Key>>, Held<Value>>;
 
   Strided<Key> keys;
@@ -100,7 +102,7 @@ struct ScalarItems {
 
   KOKKOS_FORCEINLINE_FUNCTION static Item padding() {
     Item item{};
-    if constexpr (is_ranked<Key, Order>) item.key = Kokkos::Experimental::finite_max_v<Rank>;
+    if constexpr (is_ranked<Key, Order>) item.key = greatest_rank;
     return item;
   }
 

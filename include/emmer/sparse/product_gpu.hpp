@@ -52,7 +52,8 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_entries(Strided<Ordinal const> columns,
 template <class Csr, class Scalar, bool Contiguous>
 struct CsrKernel {
   static constexpr int threads = product_threads;
-  static constexpr int resident_teams = sizeof(Scalar) <= 8 ? 6 : 4;
+  /// Wider sums take more registers: 40 a thread for float, 48 for double, and 64 beyond.
+  static constexpr int resident_teams = 8 - ceil_log2(sizeof(Scalar));
   static constexpr int waves = threads / arch::shuffle_width;
   static constexpr int scratch_bytes = waves * sizeof(Scalar) + threads;
   /// Below this, a row costs its lanes less than the team's barriers would.

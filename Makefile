@@ -1,0 +1,42 @@
+# Shortcuts that get what is missing and then drive CMake. See docs/building.md.
+
+KOKKOS ?= auto
+BUILD ?= build/$(KOKKOS)
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CXXFLAGS ?= -march=native
+SUITES ?= sort fft spmv gemv
+
+toolchain := .deps/$(KOKKOS)/toolchain.cmake
+bound_threads := OMP_PROC_BIND=$${OMP_PROC_BIND:-spread} OMP_PLACES=$${OMP_PLACES:-threads}
+matrix_argument := $(if $(MATRIX),"$$MATRIX")
+
+configure = cmake -S . -B "$(BUILD)" --log-level=$(or $(2),WARNING) --toolchain "$(CURDIR)/$(toolchain)" \
+  -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(CXXFLAGS)" $(1) $(CMAKE_ARGS)
+build = cmake --build "$(BUILD)" --parallel $(JOBS) $(1)
+
+MAKEFLAGS += --no-print-directory
+.PHONY: run test bench clean
+.NOTPARALLEL:
+
+run: $(toolchain)
+	@$(call configure,-DEMMER_BUILD_EXAMPLES=ON)
+	@$(call build,--target example_tour)
+	@$(bound_threads) "$(BUILD)/examples/example_tour" $(matrix_argument)
+
+test: $(toolchain)
+	@$(call configure,-DEMMER_BUILD_TESTS=ON -DEMMER_BUILD_EXAMPLES=ON -DEMMER_BUILD_BENCHMARKS=OFF,STATUS)
+	@$(call build)
+	@OMP_PROC_BIND=false ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error
+
+bench: $(toolchain)
+	@$(call configure,-DEMMER_BUILD_BENCHMARKS=ON,STATUS)
+	@$(call build,--target $(addprefix bench_,$(SUITES)))
+	@for suite in $(SUITES); do \
+	  $(bound_threads) "$(BUILD)/benchmarks/bench_$$suite" $(if $(MATRIX),--matrix=$(matrix_argument)) $(ARGS) || exit; \
+	done
+
+clean:
+	rm -rf build
+
+$(toolchain):
+	@scripts/setup.sh $(KOKKOS)

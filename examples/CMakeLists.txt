@@ -1,0 +1,14 @@
+# This folder also builds on its own, against an installed emmer.
+cmake_minimum_required(VERSION 3.22)
+project(emmer_examples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(emmer 0.1 REQUIRED)
+  enable_testing()
+endif()
+
+foreach(name sort fft spmv gemv tour)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE emmer::emmer $<TARGET_NAME_IF_EXISTS:emmer_program>)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()

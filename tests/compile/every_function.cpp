@@ -1,0 +1,50 @@
+// Calls each public function, for the builds that can be compiled but not run.
+
+#include <emmer/emmer.hpp>
+#include <vector>
+
+namespace {
+
+struct ByLastDigit {
+  KOKKOS_FUNCTION bool operator()(int a, int b) const { return a % 10 < b % 10; }
+};
+
+template <class Space>
+void call_each() {
+  using Memory = typename Space::memory_space;
+  using Complex = Kokkos::complex<double>;
+  emmer::Context context{Space{}};
+
+  Kokkos::View<int*, Memory> const integers("integers", 8);
+  Kokkos::View<double*, Memory> const reals("reals", 8);
+  emmer::bitonic_sort(context, integers, ByLastDigit{});
+  emmer::bitonic_sort_by_key(context, reals, integers, emmer::descending);
+  emmer::validate(context, reals, integers);
+  emmer::ChunkTimes times;
+  emmer::sort_chunks(context, emmer::pinned<unsigned>("keys", 8), 4, &times);
+
+  std::vector<std::complex<double>> samples(8);
+  auto const staged = emmer::stage(context, emmer::view(samples, 2, 4), emmer::Access::read_write);
+  emmer::fft(context, staged.view(), staged.view());
+  emmer::ifft(context, staged.view(), staged.view(), {.axes = {0}, .norm = emmer::Norm::ortho});
+
+  Kokkos::View<Complex*, Memory> const x("x", 8);
+  Kokkos::View<Complex*, Memory> const y("y", 8);
+  auto const sparse = emmer::read_matrix_market<Complex>(context, "matrix.mtx");
+  emmer::validate(context, sparse);
+  emmer::spmv(context, 1, sparse, x, 0, y);
+  emmer::spmv(context, 1, emmer::to_ellpack_r(context, sparse), x, 0, y);
+
+  Kokkos::View<Complex**, Memory> const dense("dense", 8, 8);
+  emmer::gemv(context, 1, emmer::transposed(dense), x, 0, y);
+  emmer::gemv(context, 1, emmer::conjugate_transposed(dense), x, 0, y);
+  context.release();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  call_each<Kokkos::DefaultExecutionSpace>();
+  call_each<Kokkos::DefaultHostExecutionSpace>();
+}
