@@ -28,7 +28,7 @@ constexpr char const* usage =
 
 Index parse_count(std::string_view text) {
   bool const is_power = text.starts_with("2^");
-  std::string_view const digits = text.substr(is_power ? 2 : 0);
+  std::string const digits(text.substr(is_power ? 2 : 0));
   Index value = 0;
   char const* const end = digits.data() + digits.size();
   auto const [stop, error] = std::from_chars(digits.data(), end, value);

@@ -213,7 +213,7 @@ void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make,
 
 void add_cases(Options const& options) {
   if (!options.matrix.empty()) {
-    auto const matrix = emmer::read_matrix_market<double>(Space{}, options.matrix);
+    auto matrix = emmer::read_matrix_market<double>(Space{}, options.matrix);
     add_matrix<double>(
         std::filesystem::path(options.matrix).stem().string(), [=] { return matrix; }, true);
     return;

@@ -25,8 +25,11 @@ class Recorder {
       // Kokkos may fence around each kernel for the sake of a tool such as this.
       if (!std::string_view(label).starts_with("Kokkos::Tools::")) fences.emplace_back(label);
     });
-    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, char const* label, void const*,
-                                         std::uint64_t) { allocations.emplace_back(label); });
+    tools::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
+          // Kokkos itself asks for 0 bytes of scratch at each launch of GPU teams.
+          if (bytes > 0) allocations.emplace_back(label);
+        });
     tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, char const* label,
                                            void const*,
                                            std::uint64_t) { frees.emplace_back(label); });

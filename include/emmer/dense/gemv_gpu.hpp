@@ -200,8 +200,10 @@ void gemv_gpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
   if (!packs_align) return launch_gemv<1, max_unroll>(context, matrix, operands, settings.tile);
   // Rows are read in wide loads only if x can be too, which a tile sees to.
   int const tile = settings.tile == 0 && by_rows && !x_aligns ? max_tile : settings.tile;
-  // Down columns, each load needs registers for its own x too, and eight would spill.
-  int const usual_unroll = by_rows ? 8 : 4;
+  // A row has at least two lanes, and a short one has no use for many loads. Down columns, each
+  // load needs registers for its own x too, and eight would spill.
+  int const usual_unroll =
+      by_rows ? 1 << ceil_log2(lesser<Index>(ceil_div(matrix.cols, 2 * width), max_unroll)) : 4;
   with_unroll(settings.unroll > 0 ? settings.unroll : usual_unroll,
               [&](auto unroll) { launch_gemv<width, unroll()>(context, matrix, operands, tile); });
 }

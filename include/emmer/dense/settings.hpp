@@ -9,8 +9,8 @@ namespace emmer {
 
 struct GemvSettings {
   /// 1, 2, 4 or 8: the loads that a GPU thread has in flight, or the rows or columns that a CPU
-  /// thread reads at once. The default, 0, takes 8, or 4 where a GPU has too few registers for
-  /// that.
+  /// thread reads at once. The default, 0, takes 8, or fewer where a GPU's rows or registers are
+  /// short.
   int unroll = 0;
 
   /// The elements of x that are copied at a time into a team's scratch, or a CPU thread's stack: a

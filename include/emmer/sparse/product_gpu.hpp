@@ -134,12 +134,12 @@ struct EllpackKernel {
   }
 };
 
-/// Enough lanes that each has one round of loads, up to `usual_most`; more only while the device
+/// Enough lanes that each has two rounds of loads, up to `usual_most`; more only while the device
 /// would otherwise have idle threads.
 inline int lane_bits_for(Index rows, Index nnz, Index concurrency, int usual_most, int most) {
-  int const one_round = ceil_log2(ceil_div(ceil_div(nnz, rows), entries_in_flight));
+  int const two_rounds = ceil_log2(ceil_div(ceil_div(nnz, rows), 2 * entries_in_flight));
   int const filling_device = ceil_log2(ceil_div(concurrency, rows));
-  return lesser(one_round, clamped(filling_device, ceil_log2(usual_most), ceil_log2(most)));
+  return lesser(two_rounds, clamped(filling_device, ceil_log2(usual_most), ceil_log2(most)));
 }
 
 template <bool Contiguous, class Space, class Entry, class Ordinal, class Offset, class Scalar>

@@ -72,16 +72,18 @@ struct HostCsr {
 
   /// Sorts each row by column, and adds up repeated entries in the order in which they came.
   void sort_and_merge_rows() {
-    std::vector<std::pair<Ordinal, Scalar>> row;
+    std::vector<std::pair<Ordinal, Offset>> order;
+    std::vector<Scalar> row;
     Offset kept = 0;
     for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
-      row.clear();
-      for (Offset k = offsets[i]; k < offsets[i + 1]; ++k) row.emplace_back(columns[k], values[k]);
-      auto const by_column = [](auto const& a, auto const& b) { return a.first < b.first; };
-      if (!std::is_sorted(row.begin(), row.end(), by_column))
-        std::stable_sort(row.begin(), row.end(), by_column);
+      row.assign(values.begin() + offsets[i], values.begin() + offsets[i + 1]);
+      order.clear();
+      for (Offset k = offsets[i]; k < offsets[i + 1]; ++k)
+        order.emplace_back(columns[k], k - offsets[i]);
+      if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
       offsets[i] = kept;
-      for (auto const& [column, value] : row) {
+      for (auto const& [column, place] : order) {
+        Scalar const value = row[place];
         if (kept > offsets[i] && columns[kept - 1] == column) {
           values[kept - 1] += value;
         } else {
