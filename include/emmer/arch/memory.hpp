@@ -108,13 +108,13 @@ KOKKOS_FORCEINLINE_FUNCTION T load_coherent(T const* address) {
 #endif
 }
 
-/// Asks a CPU for the line at `bytes` past `address`, which may lie outside any array.
+/// Brings to a CPU's L2 cache the line at `bytes` past `address`, which may lie outside any array.
 EMMER_HOST_INLINE void prefetch([[maybe_unused]] void const* address,
                                 [[maybe_unused]] Index bytes = 0) {
 #if defined(__GNUC__) && !defined(EMMER_DEVICE_PASS)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array.
   __builtin_prefetch(
-      reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes));
+      reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes), 0, 2);
 #endif
 }
 

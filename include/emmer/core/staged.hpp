@@ -92,7 +92,7 @@ class Staged {
   Staged& operator=(Staged&&) = delete;
 
   Staged(Staged&& other) noexcept
-      : space_(std::as_const(other.space_)),
+      : space_(std::move(other.space_)),
         host_(std::move(other.host_)),
         packed_(std::move(other.packed_)),
         view_(std::move(other.view_)),

@@ -42,17 +42,17 @@ struct BlockProduct {
     }
   }
 
-  /// Long lines are prefetched further along; for short ones, that is in a later set of lines.
+  /// Short lines prefetch a later set of lines. The hardware does better alone on long ones.
   EMMER_HOST_INLINE static Index bytes_ahead(Index length, Index pitch, int count) {
     constexpr Index bytes = sizeof(Entry);
-    if (length * bytes > 2 * arch::stream_ahead_bytes) return arch::stream_ahead_bytes / 4;
+    if (length * bytes > 2 * arch::stream_ahead_bytes) return 0;
     return ceil_div(arch::stream_ahead_bytes, count * length * bytes) * count * pitch * bytes;
   }
 
   template <class Factor>
   EMMER_HOST_INLINE V terms(Entry const* entries, Factor const& factor, Index ahead) const {
     if constexpr (lanes > 1) {
-      arch::prefetch(entries, ahead);
+      if (ahead != 0) arch::prefetch(entries, ahead);
       return arch::convert<V>(arch::load<arch::Vector<Entry, lanes>>(entries)) * factor;
     } else {
       return matrix.term(*entries, factor);

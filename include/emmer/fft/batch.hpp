@@ -30,6 +30,7 @@ struct Batch {
   Dimension across;
   Dimension outer[max_rank - 2];
   Real scale;
+  bool prefetch = false;  ///< For CPU kernels.
 
   KOKKOS_FUNCTION Index rows() const { return outer[0].extent * outer[1].extent; }
 

@@ -24,11 +24,12 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate_sixteenths(Complex<T> z, int k) {
   return z;
 }
 
-/// In place, with both input and output in natural order.
-template <class T, int Radix>
+/// In place, with both input and output in natural order. If `PairsDone`, each x[i] and
+/// x[i + Radix / 2] have already become their sum and difference.
+template <bool PairsDone = false, class T, int Radix>
 KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
   static_assert(Radix <= 16);
-  if constexpr (Radix > 1) {
+  if constexpr (Radix > (PairsDone ? 2 : 1)) {
     constexpr int half = Radix / 2;
     Complex<T> even[half];
     Complex<T> odd[half];
@@ -37,8 +38,8 @@ KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
       even[i] = x[2 * i];
       odd[i] = x[2 * i + 1];
     }
-    butterfly(even);
-    butterfly(odd);
+    butterfly<PairsDone>(even);
+    butterfly<PairsDone>(odd);
     EMMER_UNROLL
     for (int k = 0; k < half; ++k) {
       Complex<T> const turned = rotate_sixteenths(odd[k], k * (16 / Radix));
@@ -46,6 +47,23 @@ KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
       x[half + k] = even[k] - turned;
     }
   }
+}
+
+/// The butterfly of x[r] times twiddles[r], where twiddles[0] is 1. Half of the products are folded
+/// into the first sums, as fused multiply-adds.
+template <class T, int Radix, class Factor>
+KOKKOS_FORCEINLINE_FUNCTION void twiddled_butterfly(Complex<T> (&x)[Radix],
+                                                    Complex<Factor> const* twiddles) {
+  constexpr int half = Radix / 2;
+  EMMER_UNROLL
+  for (int i = 0; i < half; ++i) {
+    Complex<T> const a = i == 0 ? x[0] : x[i] * twiddles[i];
+    Complex<T> const b = x[half + i];
+    Complex<Factor> const& w = twiddles[half + i];
+    x[i] = {a.re + b.re * w.re - b.im * w.im, a.im + b.re * w.im + b.im * w.re};
+    x[half + i] = {a.re * 2 - x[i].re, a.im * 2 - x[i].im};
+  }
+  butterfly<true>(x);
 }
 
 }  // namespace emmer::detail::fourier

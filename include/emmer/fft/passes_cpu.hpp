@@ -48,6 +48,13 @@ EMMER_HOST_INLINE void store_row(Complex<arch::LaneOf<V>>* elements, Complex<V> 
   store_row<Inverse>(reals, reals + arch::lanes_of<V>, row);
 }
 
+template <class V, int Count>
+EMMER_HOST_INLINE void scale_all(Complex<V> (&rows)[Count], arch::LaneOf<V> scale) {
+  if (scale == 1) return;
+  EMMER_UNROLL
+  for (int i = 0; i < Count; ++i) rows[i] = rows[i] * scale;
+}
+
 /// The passes of a transform of `length` rows: radix 8, after one or two of radix 4 or 2.
 template <class Real>
 struct RowPlan {

@@ -22,11 +22,15 @@ class SplitTransform {
   static constexpr int lanes = arch::lanes_of<V>;
 
  public:
-  explicit SplitTransform(int length) : plan_(length / lanes), lane_twiddles_(plan_.length) {
+  explicit SplitTransform(int length)
+      : plan_(length / lanes), lane_twiddles_(greater(plan_.length, lanes)) {
     auto const roots = roots_of_unity<Real>(length);
-    for (int k = 0; k < plan_.length; ++k) {
-      auto const root = [&](int lane) { return roots[k * arch::pair_in_lane<V>(lane)]; };
-      lane_twiddles_[k] = {arch::generate<V>([&](int lane) { return root(lane).re; }),
+    for (int i = 0; i < std::ssize(lane_twiddles_); ++i) {
+      int const leg = i % lanes;
+      auto const root = [&](int lane) {
+        return roots[leg * ((i - leg + arch::pair_in_lane<V>(lane)) % plan_.length)];
+      };
+      lane_twiddles_[i] = {arch::generate<V>([&](int lane) { return root(lane).re; }),
                            arch::generate<V>([&](int lane) { return root(lane).im; })};
     }
   }
@@ -45,10 +49,12 @@ class SplitTransform {
       Element* const out = group.out + first * batch.across.out_stride;
       int span = length;
       Element const* twiddles = plan_.twiddles.data();
-      run_next_pass(FromInput<Inverse>{in, out}, rows, together * length, span, twiddles);
+      run_next_pass(FromInput<Inverse>{in, batch.prefetch ? out : nullptr}, rows, together * length,
+                    span, twiddles);
       finish_passes(rows, together * length, span, twiddles);
-      join_all<Inverse>(rows, together, out, batch.scale, in,
-                        together * batch.across.in_stride * Index{sizeof(Element)});
+      join_all<Inverse>(
+          rows, together, out, batch.scale, in,
+          batch.prefetch ? together * batch.across.in_stride * Index{sizeof(Element)} : 0);
     }
   }
 
@@ -65,17 +71,18 @@ class SplitTransform {
         Index const transform = lesser<Index>(first + t, group.count - 1);
         Element const* const in = group.in + transform * batch.across.in_stride;
         out[t] = group.out + transform * batch.across.out_stride;
-        arch::prefetch_elements(in, Rows * lanes, arch::stream_ahead_bytes);
-        arch::prefetch_elements(out[t], Rows * lanes, arch::stream_ahead_bytes);
+        if (batch.prefetch) {
+          arch::prefetch_elements(in, Rows * lanes, arch::stream_ahead_bytes);
+          arch::prefetch_elements(out[t], Rows * lanes, arch::stream_ahead_bytes);
+        }
         EMMER_UNROLL
         for (int k = 0; k < Rows; ++k) rows[t][k] = load_row<Inverse, V>(in + k * lanes);
         butterfly(rows[t]);
-        EMMER_UNROLL
-        for (int k = 1; k < Rows; ++k) rows[t][k] = rows[t][k] * lane_twiddles[k];
       }
       EMMER_UNROLL
       for (int k = 0; k < Rows; k += lanes) {
-        join([&](int i) EMMER_INLINE_LAMBDA { return rows[i / Rows][k + i % Rows]; }, batch.scale,
+        join([&](int i) EMMER_INLINE_LAMBDA { return &rows[i / Rows][k + i % Rows]; },
+             lane_twiddles + k, batch.scale,
              [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
                Element* const low = out[0] + k + r * Rows;
                store_row<Inverse>(
@@ -90,24 +97,26 @@ class SplitTransform {
   template <bool Inverse>
   struct FromInput {
     Element const* in;
-    Element* out;
+    Element* out;  ///< To prefetch, if not null.
     EMMER_HOST_INLINE Complex<V> operator()(Index row) const {
       return load_row<Inverse, V>(in + row * lanes);
     }
     EMMER_HOST_INLINE void after(Index rows_done, int rows_now) const {
-      arch::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
+      if (out != nullptr) arch::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
     }
   };
 
-  /// Takes twiddled(i), for outputs k + i of the lanes' transforms, and calls store(r, row) with
-  /// outputs k + r rows of the whole.
-  template <class Twiddled, class Store>
-  EMMER_HOST_INLINE static void join(Twiddled const& twiddled, Real scale, Store const& store) {
+  /// Takes *output(i), the outputs k + i of the lanes' transforms, for each i below `lanes`. Calls
+  /// store(r, row) with as many outputs of the whole, from k + r times the number of rows.
+  template <class Output, class Store>
+  EMMER_HOST_INLINE static void join(Output const& output, Complex<V> const* twiddles, Real scale,
+                                     Store const& store) {
     V re[lanes];
     V im[lanes];
     EMMER_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      Complex<V> const row = twiddled(arch::pair_in_lane<V>(lane));
+      // Not a copy, which GCC would make 16 bytes at a time.
+      Complex<V> const& row = *output(arch::pair_in_lane<V>(lane));
       re[lane] = row.re;
       im[lane] = row.im;
     }
@@ -117,11 +126,8 @@ class SplitTransform {
     EMMER_UNROLL
     for (int lane = 0; lane < lanes; ++lane)
       legs[arch::pair_in_lane<V>(lane)] = {re[lane], im[lane]};
-    butterfly(legs);
-    if (scale != 1) {
-      EMMER_UNROLL
-      for (int r = 0; r < lanes; ++r) legs[r] = legs[r] * scale;
-    }
+    twiddled_butterfly(legs, twiddles);
+    scale_all(legs, scale);
     EMMER_UNROLL
     for (int r = 0; r < lanes; ++r) store(r, legs[r]);
   }
@@ -134,10 +140,10 @@ class SplitTransform {
     Complex<V> const* const lane_twiddles = lane_twiddles_.data();
     for (int t = 0; t < count; ++t, rows += length, out += length * lanes) {
       for (Index k = 0; k < length; k += lanes, in += Index{lanes} * lanes) {
-        arch::prefetch_elements(in, lanes * lanes, bytes_to_next_input);
-        join([&](int i)
-                 EMMER_INLINE_LAMBDA { return rows[row_of_output[k + i]] * lane_twiddles[k + i]; },
-             scale,
+        if (bytes_to_next_input != 0)
+          arch::prefetch_elements(in, lanes * lanes, bytes_to_next_input);
+        join([&](int i) EMMER_INLINE_LAMBDA { return &rows[row_of_output[k + i]]; },
+             lane_twiddles + k, scale,
              [&](int r, Complex<V> const& row)
                  EMMER_INLINE_LAMBDA { store_row<Inverse>(out + k + r * length, row); });
       }
@@ -145,7 +151,7 @@ class SplitTransform {
   }
 
   RowPlan<Real> plan_;
-  std::vector<Complex<V>> lane_twiddles_;
+  std::vector<Complex<V>> lane_twiddles_;  // For each join, those of each leg.
 };
 
 }  // namespace emmer::detail::fourier

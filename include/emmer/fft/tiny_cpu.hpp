@@ -35,10 +35,11 @@ EMMER_HOST_INLINE void transform_tiny_bundle(arch::LaneOf<V> const* in, arch::La
   EMMER_UNROLL
   for (int n = 0; n < Length; ++n) legs[n] = oriented<Inverse>(field(2 * n), field(2 * n + 1));
   butterfly(legs);
+  scale_all(legs, scale);
   EMMER_UNROLL
   for (int k = 0; k < Length; ++k) {
-    field(2 * k) = (Inverse ? legs[k].im : legs[k].re) * scale;
-    field(2 * k + 1) = (Inverse ? legs[k].re : legs[k].im) * scale;
+    field(2 * k) = Inverse ? legs[k].im : legs[k].re;
+    field(2 * k + 1) = Inverse ? legs[k].re : legs[k].im;
   }
 
   EMMER_UNROLL

@@ -89,7 +89,10 @@ void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
 }
 
 template <bool Inverse, class Space, class Real>
-void transform_cpu(Context<Space>& context, Batch<Real> const& batch) {
+void transform_cpu(Context<Space>& context, Batch<Real> batch) {
+  // Prefetching costs a tenth of the speed where a thread's data is already in its L2 cache.
+  batch.prefetch = batch.groups(1) * batch.along.extent * Index{sizeof(Complex<Real>)} >
+                   (Index{context.space().concurrency()} << 20);
   if (batch.along.in_stride == 1 && batch.along.out_stride == 1) {
     transform_contiguous<Inverse>(context, batch);
   } else {
