@@ -73,6 +73,8 @@ TEST_F(MatrixMarket, ExpandsEachSymmetry) {
 TEST_F(MatrixMarket, ReadsFilesAsPeopleSaveThem) {
   for (std::string const& text : {
            banner() + "2 2 2\n1 1 1.5\n2 2 -3",
+           std::string(
+               "%%MatrixMarket matrix coordinate real general\r%\r2 2 2\r1 1 1.5\r2 2 -3\r"),
            "\xEF\xBB\xBF" + banner() + "2 2 2\n1 1 1.5\n2 2 -3\n",
            std::string("%%MatrixMarket matrix coordinate real general\r\n%\r\n2 2 2\r\n1 1 "
                        "1.5\r\n2 2 -3\r\n\r\n"),
@@ -97,6 +99,8 @@ TEST_F(MatrixMarket, NamesTheFileTheLineAndTheCause) {
       {"2 2 1\n1 1 1\n", "starts with \"2\""},
       {"\x1f\x8b\x08", "must be uncompressed"},
       {"%%MatrixMarket matrix array real general\n1 1\n1\n", "format is \"array\""},
+      {"%%MatrixMarket matrix coordinate real general\r\n\r\n%\r1 x 0\r",
+       "line 4: the number of columns"},
       {banner("quaternion general"), "field is \"quaternion\""},
       {banner("real"), "symmetry is missing"},
       {banner(), "ends before the line with the sizes"},
@@ -203,8 +207,9 @@ TEST_F(DataFiles, MatchTheirTwins) {
                            "windows_lineendings_nist_ex1_more_freeformat"}) {
     EXPECT_EQ(format_file(name), format_file("nist_ex1")) << name;
   }
-  for (char const* name : {"eye3_pattern", "permissive_banner_leading_spaces_eye3",
-                           "permissive_banner_one_percent_eye3"}) {
+  for (char const* name :
+       {"eye3_pattern", "windows_newlines", "permissive_banner_leading_spaces_eye3",
+        "permissive_banner_one_percent_eye3"}) {
     EXPECT_EQ(format_file(name), format_file("eye3")) << name;
   }
 }

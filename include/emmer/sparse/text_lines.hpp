@@ -24,15 +24,16 @@ class TextLines {
 
   /// Moves to the next line that is not blank, if there is one.
   bool next_line() {
-    while (std::getline(file_, line_)) {
-      rest_ = line_;
+    while (!unread_.empty() || read_to_line_feed()) {
+      // A carriage return ends a line too, alone or before the line feed.
+      rest_ = unread_.substr(0, unread_.find('\r'));
+      unread_.remove_prefix(lesser(rest_.size() + 1, unread_.size()));
       constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
       if (++number_ == 1 && rest_.starts_with(byte_order_mark))
         rest_.remove_prefix(byte_order_mark.size());
       skip_blanks();
       if (!rest_.empty()) return true;
     }
-    if (file_.bad()) fail_file("cannot be read: ", std::generic_category().message(errno));
     return false;
   }
 
@@ -102,7 +103,14 @@ class TextLines {
   }
 
  private:
-  static bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; }
+  static bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
+
+  bool read_to_line_feed() {
+    bool const found = static_cast<bool>(std::getline(file_, text_));
+    if (file_.bad()) fail_file("cannot be read: ", std::generic_category().message(errno));
+    if (found) unread_ = text_;
+    return found;
+  }
 
   void skip_blanks() {
     while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
@@ -110,8 +118,9 @@ class TextLines {
 
   std::filesystem::path path_;
   std::ifstream file_;
-  std::string line_;
-  std::string_view rest_;
+  std::string text_;
+  std::string_view unread_;  // Of the text, after the current line.
+  std::string_view rest_;    // Of the current line.
   Index number_ = 0;
 };
 
