@@ -56,9 +56,10 @@ void transform_by_lanes(Context<Space>& context, Batch<Real> const& batch) {
 /// Short lengths get a kernel each, which stays in registers; the rest share one.
 template <bool Inverse, int Length = 2, class Space, class Real>
 void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
-  // Splitting takes at least half as many rows as lanes.
+  // Splitting takes at least half as many rows as lanes, which 32-byte vectors may still allow.
   constexpr int native = arch::native_lanes<Real>;
-  constexpr int lanes = 2 * Length >= native * native ? native : lesser(native, 8);
+  constexpr int lanes =
+      2 * Length >= native * native ? native : lesser<int>(native, 32 / sizeof(Real));
   using V = arch::Vector<Real, lanes>;
   constexpr bool splits = Length > 8 && lanes > 1 && 2 * Length >= lanes * lanes;
   Index const length = batch.along.extent;
