@@ -50,7 +50,7 @@ system_runtime_is_too_old_for() {
 
 # Prints the toolchain file's lines.
 unpack_debian_kokkos() {
-  local headers=$1 library libraries loader
+  local headers=$1 library libraries runtime loader
   index_suites sid trixie >&2
   library=$(library_of "$headers")
   unpack "$prefix" "$headers/sid" "$library/sid" >&2
@@ -58,10 +58,11 @@ unpack_debian_kokkos() {
   mend_cmake_package "$libraries"
   echo "set(Kokkos_DIR \"$libraries/cmake/Kokkos\" CACHE PATH \"Debian's Kokkos\")"
   if system_runtime_is_too_old_for "$library"; then
-    unpack "$prefix" libc6/trixie libstdc++6/trixie libgcc-s1/trixie libgomp1/trixie >&2
-    loader=$(echo "$libraries"/ld-linux*)
+    unpack "$prefix/runtime" libc6/trixie libstdc++6/trixie libgcc-s1/trixie libgomp1/trixie >&2
+    runtime=$prefix/runtime/usr/lib/$(gcc -print-multiarch)
+    loader=$(echo "$runtime"/ld-linux*)
     echo "# This Kokkos needs a newer C and C++ runtime than the system's, so programs load a private one."
-    echo "set(CMAKE_EXE_LINKER_FLAGS_INIT \"\\\"-Wl,--dynamic-linker=$loader,-rpath,$libraries\\\"" \
+    echo "set(CMAKE_EXE_LINKER_FLAGS_INIT \"\\\"-Wl,--dynamic-linker=$loader,-rpath,$runtime\\\"" \
       "-Wl,--disable-new-dtags,--allow-shlib-undefined\")"
   fi
 }
