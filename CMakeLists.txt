@@ -11,6 +11,7 @@ option(EMMER_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OF
 option(EMMER_BUILD_EXAMPLES "Build the examples" OFF)
 option(EMMER_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
+set(CMAKE_CXX_EXTENSIONS OFF)  # Kokkos warns otherwise. This reaches only our own folders.
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()

@@ -13,7 +13,6 @@ else()
 endif()
 message(STATUS "emmer: programs run on ${emmer_space} of Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES})")
 
-set(CMAKE_CXX_EXTENSIONS OFF)
 add_library(emmer_program INTERFACE)
 target_link_libraries(emmer_program INTERFACE emmer::emmer)
 target_compile_definitions(emmer_program INTERFACE EMMER_SPACE=${emmer_space})
