@@ -22,8 +22,23 @@ if(EMMER_EXECUTION_SPACE STREQUAL "host" OR NOT (Kokkos_ENABLE_CUDA OR Kokkos_EN
     set(emmer_peer_OPENBLAS "${OPENBLAS_LIBRARY}")
     set(emmer_peer_OPENBLAS_headers "${OPENBLAS_INCLUDE_DIR}")
   endif()
+
+  # Releases before 1.1 have another interface to vqsort.
+  find_package(hwy 1.1 CONFIG QUIET)
+  if(TARGET hwy::hwy_contrib)
+    set(emmer_peer_VQSORT hwy::hwy_contrib)
+  endif()
+
+  include(CheckCXXSymbolExists)
+  check_cxx_symbol_exists(__GLIBCXX__ version EMMER_HAS_LIBSTDCXX)
+  if(EMMER_HAS_LIBSTDCXX AND OpenMP_FOUND)
+    set(emmer_peer_GNU_PARALLEL OpenMP::OpenMP_CXX)
+  endif()
 elseif(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit QUIET)
+  if(TARGET CUDA::cudart)
+    set(emmer_peer_CUB CUDA::cudart)
+  endif()
   foreach(name cufft cusparse cublas)
     string(TOUPPER ${name} peer)
     if(TARGET CUDA::${name})

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   {
     auto const keys = emmer::stage(context, energies, emmer::Access::read_write);
     auto const values = emmer::stage(context, particles, emmer::Access::read_write);
-    emmer::bitonic_sort_by_key(context, keys.view(), values.view(), emmer::descending);
+    emmer::sort_by_key(context, keys.view(), values.view(), emmer::descending);
   }  // The results reach the vectors here.
 
   std::printf("particle %d has the most energy, %f\n", particles[0], energies[0]);

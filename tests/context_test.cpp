@@ -4,40 +4,10 @@
 #include <thread>
 
 #include "support/arrays.hpp"
+#include "support/recorder.hpp"
 
 namespace test {
 namespace {
-
-/// The labels of what Kokkos does while this lives.
-class Recorder {
- public:
-  static inline std::vector<std::string> kernels;
-  static inline std::vector<std::string> allocations;
-  static inline std::vector<std::string> frees;
-  static inline std::vector<std::string> fences;
-
-  Recorder() {
-    namespace tools = Kokkos::Tools::Experimental;
-    kernels = allocations = frees = fences = {};
-    tools::set_begin_parallel_for_callback(
-        [](char const* label, std::uint32_t, std::uint64_t*) { kernels.emplace_back(label); });
-    tools::set_begin_fence_callback([](char const* label, std::uint32_t, std::uint64_t*) {
-      // Kokkos may fence around each kernel for the sake of a tool such as this.
-      if (!std::string_view(label).starts_with("Kokkos::Tools::")) fences.emplace_back(label);
-    });
-    tools::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
-          // Kokkos itself asks for 0 bytes of scratch at each launch of GPU teams.
-          if (bytes > 0) allocations.emplace_back(label);
-        });
-    tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, char const* label,
-                                           void const*,
-                                           std::uint64_t) { frees.emplace_back(label); });
-  }
-  Recorder(Recorder const&) = delete;
-  Recorder& operator=(Recorder const&) = delete;
-  ~Recorder() { Kokkos::Tools::Experimental::set_callbacks({}); }
-};
 
 /// One call of each kind that must not allocate or wait.
 struct Work {
@@ -57,13 +27,6 @@ struct Work {
                 1, y);
   }
 };
-
-void expect_our_labels(std::vector<std::string> const& labels) {
-  EXPECT_FALSE(labels.empty());
-  for (std::string const& label : labels) {
-    EXPECT_TRUE(label.starts_with("emmer::") && label.find("::", 7) != std::string::npos) << label;
-  }
-}
 
 TEST(Context, MakesARepeatedCallFreeOfAllocationsAndFences) {
   Work const work;

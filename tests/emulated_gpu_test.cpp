@@ -4,7 +4,6 @@
 
 #include "support/fft_checks.hpp"
 #include "support/product_checks.hpp"
-#include "support/sort_checks.hpp"
 
 namespace test {
 namespace {
@@ -16,17 +15,6 @@ class Emulated : public testing::Test {
 };
 using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
 TYPED_TEST_SUITE(Emulated, Gpus, );
-
-TYPED_TEST(Emulated, SortsKeys) {
-  for (Index const length : {2, 33, 700, 8192, 17'001})
-    check_sort<float>(this->context, length, emmer::descending);
-}
-
-TYPED_TEST(Emulated, SortsByTheUsersOrder) {
-  for (Index const length : {3, 45, 1000, 2049, 5003}) {
-    check_sort_by_key<Record<3>, int>(this->context, length, ByRemainder{100}, {.stride = 2});
-  }
-}
 
 TYPED_TEST(Emulated, MultipliesSparseMatrices) {
   auto lengths = row_lengths(300, 2);
@@ -61,13 +49,6 @@ TEST(EmulatedFft, IsAccurateInFloatOn64Lanes) {
 
 TEST(EmulatedFft, IsAccurateInDoubleOn32Lanes) {
   check_every_length<double, Waves32>();
-}
-
-TEST(EmulatedChunks, PassThroughThePipeline) {
-  emmer::Context<Waves32> context;
-  std::vector<float> storage(2000);
-  check_sort_chunks(context, storage.data(), 1000, 1, 180, emmer::descending);
-  check_sort_chunks(context, storage.data(), 1000, 2, 700, emmer::descending);
 }
 
 }  // namespace

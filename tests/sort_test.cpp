@@ -1,114 +1,175 @@
+// sort, stable_sort, sort_by_key and argsort.
+
 #include <emmer/sort.hpp>
 #include <functional>
-#include <numeric>
 
 #include "support/sort_checks.hpp"
 
 namespace test {
 namespace {
 
-/// Around each power of two, since vectors, registers, tiles and passes all change at those.
-std::vector<Index> lengths_up_to(int bits) {
-  std::vector<Index> lengths{0, 11, 100, 1000, 12345};
-  for (int bit = 1; bit <= bits; ++bit) {
-    for (int const step : {-1, 0, 1}) lengths.push_back((Index{1} << bit) + step);
-  }
-  return lengths;
-}
-
-class BitonicSort : public testing::Test {
+/// Each test runs with the default settings, and with ones that send short inputs down the paths
+/// for long ones: the radix and merge sorts on a GPU, and all threads on a CPU.
+class Sort : public testing::TestWithParam<bool> {
  protected:
+  void SetUp() override {
+    if (!GetParam()) return;
+    context.settings<emmer::SortSettings>().gpu_counting_length = 1;
+    context.settings<emmer::SortSettings>().cpu_keys_per_thread = 1;
+  }
+
+  /// Also around the GPU's radix tile, and the longest array that it sorts by counting.
+  static std::vector<Index> lengths() {
+    std::vector<Index> all = lengths_up_to(14);
+    for (Index const tile : {9216, 49152}) {
+      all.insert(all.end(), {tile - 1, tile, tile + 1});
+    }
+    all.push_back(140'001);
+    return all;
+  }
+
   emmer::Context<Space> context{Space{}};
 };
+INSTANTIATE_TEST_SUITE_P(Paths, Sort, testing::Bool(),
+                         [](auto const& test) { return test.param ? "ForLong" : "ByDefault"; });
 
-TEST_F(BitonicSort, SortsEveryShortLength) {
-  for (Index length = 0; length <= 600; ++length)
-    check_sort<unsigned>(context, length, emmer::ascending);
-}
-
-TEST_F(BitonicSort, SortsIntegersOfEachWidth) {
-  for (Index const length : lengths_up_to(16)) {
-    check_sort<unsigned>(context, length, emmer::ascending);
-    check_sort<std::int64_t>(context, length, emmer::descending);
-    check_sort<std::int8_t>(context, length, emmer::ascending);
-    check_sort<std::uint16_t>(context, length, emmer::descending);
+TEST_P(Sort, SortsEveryShortLength) {
+  for (Index length = 0; length <= 600; ++length) {
+    check_sort(context, random_keys<unsigned>(length), emmer::ascending);
+    check_sort(context, random_keys<std::int64_t>(length), emmer::descending);
+    check_sort_by_key<int>(context, random_keys<float>(length), emmer::descending);
+    check_stable_sort(context, random_keys<int>(length), ByRemainder{10});
   }
 }
 
-TEST_F(BitonicSort, PutsNaNsLastInBothOrders) {
-  for (Index const length : lengths_up_to(14)) {
-    check_sort<float>(context, length, emmer::ascending);
-    check_sort<float>(context, length, emmer::descending);
-    check_sort<double>(context, length, emmer::ascending);
+TEST_P(Sort, SortsIntegersOfEachWidth) {
+  for (Index const length : lengths()) {
+    check_sort(context, random_keys<std::int8_t>(length), emmer::ascending);
+    check_sort(context, random_keys<std::uint16_t>(length), emmer::descending);
+    check_sort(context, random_keys<unsigned>(length), emmer::ascending);
+    check_sort(context, random_keys<std::int64_t>(length), emmer::descending);
   }
 }
 
-TEST_F(BitonicSort, SortsPastOnePassAStage) {
-  check_sort<unsigned>(context, 700'001, emmer::ascending);
-  check_sort_by_key<float, int>(context, 300'001, emmer::descending);
-}
-
-TEST_F(BitonicSort, FollowsTheUsersOrder) {
-  for (Index const length : lengths_up_to(15)) {
-    check_sort<int>(context, length, ByRemainder{1000});
-    check_sort_by_key<Record<3>, int>(context, length, ByRemainder{7});
+TEST_P(Sort, PutsNaNsLastInBothOrders) {
+  for (Index const length : lengths()) {
+    check_sort(context, random_keys<float>(length), emmer::descending);
+    check_sort(context, random_keys<double>(length), emmer::ascending);
   }
 }
 
-TEST_F(BitonicSort, TakesTheStandardOrders) {
-  check_sort<unsigned>(context, 5000, std::less<>{});
-  check_sort<std::int64_t>(context, 5000, std::greater<>{});
-}
-
-TEST_F(BitonicSort, KeepsValuesWithTheirKeys) {
-  for (Index const length : lengths_up_to(14)) {
-    check_sort_by_key<float, int>(context, length, emmer::descending);
-    check_sort_by_key<int, double>(context, length, emmer::ascending);
-    check_sort_by_key<std::uint64_t, std::uint16_t>(context, length, emmer::ascending);
+TEST_P(Sort, LeavesZerosAndNaNsOfBothSignsInOrderWhenStable) {
+  for (Index const length : lengths()) {
+    check_stable_sort(context, random_keys<float>(length), emmer::ascending);
+    check_stable_sort(context, random_keys<double>(length), emmer::descending);
   }
 }
 
-TEST_F(BitonicSort, MovesValuesTooLargeForScratch) {
-  for (Index const length : lengths_up_to(11))
-    check_sort_by_key<unsigned, Record<25>>(context, length, emmer::ascending);
-}
-
-TEST_F(BitonicSort, TakesStridedAndUnalignedViews) {
-  for (Index const length : {5, 1000, 20'001}) {
-    check_sort<unsigned>(context, length, emmer::ascending, {.start = 1});
-    check_sort<unsigned>(context, length, emmer::ascending, {.start = 2, .stride = 3});
-    check_sort_by_key<float, int>(context, length, emmer::descending, {.start = 3}, {.stride = 2});
+TEST_P(Sort, KeepsValuesOfAnySizeWithTheirKeys) {
+  for (Index const length : lengths()) {
+    check_sort_by_key<int>(context, random_keys<float>(length), emmer::descending);
+    check_sort_by_key<std::uint16_t>(context, random_keys<std::uint64_t>(length), emmer::ascending);
+    check_sort_by_key<double>(context, random_keys<std::uint8_t>(length), emmer::ascending);
+    check_sort_by_key<Record<7>>(context, random_keys<int>(length), emmer::ascending);
   }
 }
 
-TEST_F(BitonicSort, SortsWithEveryTileSize) {
-  for (int const bytes : {1, 512, 3000}) {
-    context.settings<emmer::SortSettings>().cpu_tile_bytes = bytes;
-    check_sort<unsigned>(context, 9001, emmer::ascending);
-    check_sort<int>(context, 3001, ByRemainder{1000});
+TEST_P(Sort, FollowsTheUsersOrderOnKeysOfAnySize) {
+  for (Index const length : lengths()) {
+    check_sort(context, random_keys<int>(length), ByRemainder{1000});
+    check_stable_sort(context, random_keys<int>(length), ByRemainder{1000});
+    check_sort_by_key<int>(context, random_keys<Record<3>>(length), ByRemainder{7});
+    if (length < 20'000)
+      check_stable_sort(context, random_keys<Record<25>>(length), ByRemainder{50});
   }
 }
 
-TEST_F(BitonicSort, SortsOneColumnByAnother) {
-  std::vector<int> const pairs{3, 30, 1, 10, 2, 20};
-  auto const storage = to_device(pairs);
-  Kokkos::View<int**, Kokkos::LayoutRight, Memory> const matrix(storage.data(), 3, 2);
-  emmer::bitonic_sort_by_key(Space{}, Kokkos::subview(matrix, Kokkos::ALL, 0),
-                             Kokkos::subview(matrix, Kokkos::ALL, 1), ByRemainder{100});
-  EXPECT_EQ(to_host(storage), (std::vector<int>{1, 10, 2, 20, 3, 30}));
+TEST_P(Sort, SortsEveryPattern) {
+  for (Pattern const pattern : patterns) {
+    for (Index const length : {300, 5000, 150'000}) {
+      SCOPED_TRACE("pattern " + std::to_string(static_cast<int>(pattern)));
+      check_sort(context, keys_in<unsigned>(pattern, length), emmer::ascending);
+      check_sort(context, keys_in<double>(pattern, length), emmer::ascending);
+      check_sort_by_key<std::uint16_t>(context, keys_in<std::uint64_t>(pattern, length),
+                                       emmer::ascending);
+      check_stable_sort(context, keys_in<int>(pattern, length), ByRemainder{1 << 30});
+    }
+  }
 }
 
-TEST_F(BitonicSort, RefusesBadArgumentsBeforeWriting) {
+TEST_P(Sort, SortsKeysThatDifferInAnyChoiceOfBytes) {
+  for (unsigned bytes = 0; bytes < 16; ++bytes) {
+    auto keys = random_keys<unsigned>(20'000);
+    unsigned const varying = (bytes * 0x204081U & 0x01010101U) * 0xffU;
+    for (unsigned& key : keys) key = (key & varying) | (0x5a5a5a5aU & ~varying);
+    check_sort(context, keys, emmer::ascending);
+    check_sort_by_key<Record<7>>(context, std::vector<int>(keys.begin(), keys.end()),
+                                 emmer::ascending);
+  }
+}
+
+TEST_P(Sort, TakesStridedAndUnalignedViews) {
+  for (Index const length : {5, 1000, 70'001}) {
+    check_sort(context, random_keys<unsigned>(length), emmer::ascending, {.start = 1});
+    check_sort(context, random_keys<unsigned>(length), emmer::ascending, {.start = 2, .stride = 3});
+    check_sort_by_key<int>(context, random_keys<float>(length), emmer::descending, {.start = 3},
+                           {.stride = 2});
+    check_sort_by_key<int>(context, random_keys<Record<3>>(length), ByRemainder{7}, {.stride = 2},
+                           {.stride = 3});
+  }
+}
+
+TEST_P(Sort, TakesTheStandardOrders) {
+  check_sort(context, random_keys<unsigned>(5000), std::less<>{});
+  check_sort(context, random_keys<std::int64_t>(5000), std::greater<>{});
+}
+
+TEST_P(Sort, FindsTheStableOrderWithoutTouchingTheKeys) {
+  for (Index const length : {0, 1, 2, 1000, 70'001}) {
+    SortCase const reference(random_keys<float>(length), emmer::descending);
+    Guarded<float> const keys(reference.keys, {.stride = 2}, 1);
+    Guarded<int> const indices(std::vector<int>(length, -1), {.stride = 3}, -2);
+    emmer::argsort(context, decltype(keys.view())::const_type(keys.view()), indices.view(),
+                   emmer::descending);
+    reference.expect_values(indices.elements());
+    EXPECT_TRUE(same_bits(keys.elements(), reference.keys));
+  }
+}
+
+TEST(LongSort, CountsBytesInSeveralPortions) {
+  auto keys = random_keys<std::int8_t>(9'000'001);
+  auto const on_device = to_device(keys);
+  emmer::sort(Space{}, on_device);
+  std::sort(keys.begin(), keys.end());
+  EXPECT_TRUE(to_host(on_device) == keys);
+}
+
+TEST(Quicksort, TurnsToAHeapsortWhenItsSplitsRunOut) {
+  auto const input = random_keys<float>(5000);
+  auto keys = input;
+  emmer::detail::sorting::Quicksort<float, emmer::Descending>::sort({keys.data(), 5000}, 2);
+  expect_sorted_permutation(keys, input, emmer::descending);
+}
+
+TEST(SortArguments, AreRefusedBeforeAnythingIsWritten) {
+  emmer::Context context{Space{}};
   auto const keys = to_device<int>({3, 2, 1});
+  Array<int> const four("four", 4);
   ByRemainder const order{100};
-  EXPECT_EQ(message_of(
-                [&] { emmer::bitonic_sort_by_key(context, keys, Array<int>("values", 4), order); }),
-            "emmer::bitonic_sort_by_key: there are 3 keys but 4 values");
-  EXPECT_TRUE(contains(message_of([&] { emmer::bitonic_sort_by_key(context, keys, keys, order); }),
-                       "overlap"));
-  context.settings<emmer::SortSettings>().cpu_tile_bytes = 0;
-  EXPECT_TRUE(contains(message_of([&] { emmer::bitonic_sort(context, keys, order); }),
-                       "cpu_tile_bytes is 0"));
+  EXPECT_EQ(message_of([&] { emmer::sort_by_key(context, keys, four, order); }),
+            "emmer::sort_by_key: there are 3 keys but 4 values");
+  EXPECT_EQ(message_of([&] { emmer::argsort(context, keys, four, order); }),
+            "emmer::argsort: there are 3 keys but 4 indices");
+  EXPECT_TRUE(
+      contains(message_of([&] { emmer::sort_by_key(context, keys, keys, order); }), "overlap"));
+  EXPECT_TRUE(contains(message_of([&] { emmer::argsort(context, keys, keys, order); }), "overlap"));
+  Array<int> const too_many(keys.data(), (std::size_t{1} << 31) + 1);
+  EXPECT_TRUE(
+      contains(message_of([&] { emmer::argsort(context, too_many, too_many, order); }),
+               "2147483649 keys, but the greatest index that the type can hold is 2147483647"));
+  context.settings<emmer::SortSettings>().cpu_keys_per_thread = 0;
+  EXPECT_TRUE(contains(message_of([&] { emmer::sort(context, keys, order); }),
+                       "emmer::sort: SortSettings::cpu_keys_per_thread is 0"));
   EXPECT_EQ(to_host(keys), (std::vector<int>{3, 2, 1}));
 }
 
@@ -118,60 +179,6 @@ TEST(Orders, PutNaNsLastWhenCalledDirectly) {
   EXPECT_FALSE(emmer::ascending(nan, 1.0) || emmer::descending(nan, 1.0) ||
                emmer::ascending(nan, nan));
   EXPECT_FALSE(emmer::ascending(-0.0, 0.0) || emmer::descending(0.0, -0.0));
-}
-
-TEST(SortChunks, SortsEachChunkInEveryKindOfMemory) {
-  emmer::Context context{Space{}};
-  std::vector<float> ordinary(150'000);
-  auto const page_locked = emmer::pinned<float>("keys", ordinary.size());
-  for (float* const storage : {ordinary.data(), page_locked.data()}) {
-    for (auto const& [length, chunk_length] :
-         {std::pair(0, 5), {7, 1}, {10, 100}, {4096, 1024}, {1001, 100}, {50'000, 9000}}) {
-      check_sort_chunks(context, storage, length, 1, chunk_length, emmer::ascending);
-      check_sort_chunks(context, storage, length, 3, chunk_length, emmer::descending);
-    }
-  }
-}
-
-TEST(SortChunks, WorksWithEachNumberOfBuffers) {
-  std::vector<float> storage(1001);
-  emmer::Context context{Space{}};
-  for (int buffers = 1; buffers <= 8; ++buffers) {
-    context.settings<emmer::SortSettings>().chunk_buffers = buffers;
-    check_sort_chunks(context, storage.data(), 1001, 1, 50, emmer::ascending);
-  }
-}
-
-TEST(SortChunks, ReportsItsPhases) {
-  auto keys = random_keys<float>(100'000);
-  emmer::ChunkTimes times{-1, -1, -1};
-  emmer::sort_chunks(Space{}, emmer::view(keys), 30'000, emmer::ascending, &times);
-  bool const copies = emmer::detail::arch::is_gpu<Space>;
-  EXPECT_GT(times.sort, 0);
-  EXPECT_TRUE(copies ? times.copy_in > 0 : times.copy_in == 0);
-  EXPECT_TRUE(copies ? times.copy_out > 0 : times.copy_out == 0);
-}
-
-TEST(SortChunks, ChecksTheChunkLength) {
-  std::vector<float> keys{2, 1};
-  EXPECT_EQ(message_of([&] { emmer::sort_chunks(Space{}, emmer::view(keys), 0); }),
-            "emmer::sort_chunks: chunk_length is 0, but must be at least 1");
-  EXPECT_TRUE(
-      contains(message_of([&] { emmer::sort_chunks(Space{}, emmer::view(keys), -3); }), "is -3"));
-  emmer::sort_chunks(Space{}, emmer::view(keys), SIZE_MAX);
-  EXPECT_EQ(keys, (std::vector<float>{1, 2}));
-}
-
-TEST(ValidateSegments, NamesTheFault) {
-  Array<float> const keys("keys", 10);
-  auto const fault = [&](std::vector<int> const& offsets) {
-    return message_of([&] { emmer::validate(Space{}, keys, to_device(offsets)); });
-  };
-  EXPECT_EQ(fault({2, 2, 5, 9}), "nothing was thrown");
-  EXPECT_EQ(fault({}), "nothing was thrown");
-  EXPECT_EQ(fault({0, 5, 4, 10}), "emmer::validate: the offsets decrease from 5 at index 1 to 4");
-  EXPECT_TRUE(contains(fault({0, 11}), "from 0 to 11, but must stay within 0 to 10"));
-  EXPECT_TRUE(contains(fault({-1, 3}), "from -1 to 3"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #define EMMER_VALIDATE
+#include <emmer/sort.hpp>
 #include <emmer/spmv.hpp>
 
 #include "support/arrays.hpp"
@@ -15,6 +16,16 @@ TEST(ValidateMacro, MakesEveryCallCheckDeviceData) {
                "column 2"));
   EXPECT_TRUE(contains(message_of([&] { emmer::to_ellpack_r(Space{}, matrix); }), "column 2"));
   EXPECT_EQ(to_host(y)[0], 5);
+}
+
+TEST(ValidateMacro, MakesSortsCheckOffsetsAndIndices) {
+  auto const keys = to_device<char>({3, 2, 1});
+  EXPECT_TRUE(
+      contains(message_of([&] { emmer::segmented_sort(Space{}, keys, to_device<int>({0, 3, 2})); }),
+               "decrease from 3"));
+  EXPECT_EQ(message_of([&] { emmer::permute(Space{}, to_device<int>({1, -1, 0}), keys); }),
+            "emmer::permute: index 1 is -1, but must be from 0 to 2");
+  EXPECT_EQ(to_host(keys), (std::vector<char>{3, 2, 1}));
 }
 
 }  // namespace

@@ -1,7 +1,12 @@
 #pragma once
 
+// In each function, `on` is an execution space instance or a Context, and `order` is
+// emmer::ascending, emmer::descending or any strict weak order.
+
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <algorithm>
+#include <concepts>
+#include <limits>
 #include <utility>
 
 #include "emmer/arch/offsets.hpp"
@@ -10,84 +15,119 @@
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/sort/checks.hpp"
 #include "emmer/sort/chunks.hpp"
 #include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/order.hpp"
+#include "emmer/sort/permute.hpp"
 #include "emmer/sort/settings.hpp"
+#include "emmer/sort/team.hpp"
 
 namespace emmer {
 
-/// Sorts in place with Batcher's network: any length, no workspace, not stable.
-template <detail::Executor On, detail::AnyView Keys, std::copy_constructible Order = Ascending>
-void bitonic_sort(On&& on, Keys const& keys, Order order = {}) {
-  using namespace detail;
-  sorting::check_sortable<Keys>();
-  sorting::check_order<ElementOf<Keys>, Order>();
-  static_assert(can_access<SpaceOf<On>, Keys>,
-                "emmer: keys must be in memory that the execution space can reach.");
-  auto&& context = context_of(on);
-  auto const settings = settings_of<SortSettings>(context);
-  sorting::check_settings("bitonic_sort", settings);
+/// Sorts in place, by the fastest algorithm for the type, size and backend. Not stable.
+template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
+void sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 1, Order>("sort", keys);
+  Call call(on, "emmer::sort");
+  sort_array<Stability::unstable>(call.context(), pairs_of(keys), detail::extent_of(keys), order);
+}
 
-  Kokkos::Profiling::ScopedRegion const region("emmer::bitonic_sort");
-  sorting::bitonic(context.space(), settings, strided(keys), Strided<sorting::NoValue>{},
-                   extent_of(keys), order);
+/// Sorts in place, and leaves equivalent keys in the order they had.
+template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
+void stable_sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 1, Order>("stable_sort", keys);
+  Call call(on, "emmer::stable_sort");
+  sort_array<Stability::stable>(call.context(), pairs_of(keys), detail::extent_of(keys), order);
+}
+
+/// As stable_sort, and moves each value with its key.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
+          detail::OrderObject Order = Ascending>
+void sort_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 1, Order>("sort_by_key", keys, values);
+  Call call(on, "emmer::sort_by_key");
+  sort_array<Stability::stable>(call.context(), pairs_of(keys, values), detail::extent_of(keys),
+                                order);
+}
+
+/// Sets indices(i) to the index of the key that a stable sort would put at i.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Indices,
+          detail::OrderObject Order = Ascending>
+void argsort(On&& on, Keys const& keys, Indices const& indices, Order order = {}) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_sortable<SpaceOf<On>, 1, typename Keys::non_const_type>();
+  check_order<ElementOf<Keys>, Order>();
+  check_indices<SpaceOf<On>, Indices>();
+  static_assert(is_writable<Indices>, "emmer: argsort's indices must not be const.");
+  Index const length = extent_of(keys);
+  auto const greatest = std::numeric_limits<ElementOf<Indices>>::max();
+  require(length == extent_of(indices), "argsort", "there are ", length, " keys but ",
+          extent_of(indices), " indices");
+  require(std::cmp_less_equal(length - 1, greatest), "argsort", "there are ", length,
+          " keys, but the greatest index that the type can hold is ", greatest);
+  require_apart("argsort", "keys", keys, "indices", indices);
+  Call call(on, "emmer::argsort");
+  sort_places(call.context(), read_only(keys), strided(indices), length, order);
+}
+
+/// In place, a(i) <- a(indices(i)) for each array. In one of a higher rank, whole rows move.
+template <detail::Executor On, detail::AnyView Indices, detail::AnyView... Arrays>
+void permute(On&& on, Indices const& indices, Arrays const&... arrays) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_permutation<SpaceOf<On>>(indices, arrays...);
+  Call call(on, "emmer::permute");
+  auto const& space = call.context().space();
+  if constexpr (validate_every_call) require_indices_in_range(space, indices);
+  auto const most_bytes = std::max({std::size_t{0}, arrays.size() * sizeof(ElementOf<Arrays>)...});
+  [[maybe_unused]] auto* const packed =
+      workspace<char>(call.context(), static_cast<Index>(most_bytes));
+  (permute_rows(space, read_only(indices), Rows<ElementOf<Arrays>>(arrays), packed), ...);
+}
+
+/// Sorts in place with Batcher's network: any length, no workspace, not stable.
+template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
+void bitonic_sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 1, Order>("bitonic_sort", keys);
+  Call call(on, "emmer::bitonic_sort");
+  bitonic(call.context(), pairs_of(keys), detail::extent_of(keys), order);
 }
 
 /// As bitonic_sort, and moves each value with its key.
 template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
-          std::copy_constructible Order = Ascending>
+          detail::OrderObject Order = Ascending>
 void bitonic_sort_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
-  using namespace detail;
-  sorting::check_sortable<Keys>();
-  sorting::check_sortable<Values>();
-  sorting::check_order<ElementOf<Keys>, Order>();
-  static_assert(can_access<SpaceOf<On>, Keys, Values>,
-                "emmer: keys and values must be in memory that the execution space can reach.");
-  require(extent_of(keys) == extent_of(values), "bitonic_sort_by_key", "there are ",
-          extent_of(keys), " keys but ", extent_of(values), " values");
-  require_apart("bitonic_sort_by_key", "keys", keys, "values", values);
-  auto&& context = context_of(on);
-  auto const settings = settings_of<SortSettings>(context);
-  sorting::check_settings("bitonic_sort_by_key", settings);
-
-  Kokkos::Profiling::ScopedRegion const region("emmer::bitonic_sort_by_key");
-  sorting::bitonic(context.space(), settings, strided(keys), strided(values), extent_of(keys),
-                   order);
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 1, Order>("bitonic_sort_by_key", keys, values);
+  Call call(on, "emmer::bitonic_sort_by_key");
+  bitonic(call.context(), pairs_of(keys, values), detail::extent_of(keys), order);
 }
 
-/// Sorts each `chunk_length` keys of a host View, which need not fit on the device, and waits.
-/// The last chunk may be short.
-template <detail::Executor On, detail::AnyView Keys, detail::Integer Length,
-          std::copy_constructible Order = Ascending>
-void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, Order order = {},
-                 ChunkTimes* times = nullptr) {
-  using namespace detail;
-  sorting::check_sortable<Keys>();
-  sorting::check_order<ElementOf<Keys>, Order>();
-  static_assert(can_access<Kokkos::DefaultHostExecutionSpace, Keys>,
-                "emmer: sort_chunks takes keys in host memory.");
-  require(chunk_length > 0, "sort_chunks", "chunk_length is ", +chunk_length,
-          ", but must be at least 1");
-  auto&& context = context_of(on);
-  auto const settings = settings_of<SortSettings>(context);
-  sorting::check_settings("sort_chunks", settings);
-
-  Kokkos::Profiling::ScopedRegion const region("emmer::sort_chunks");
-  Index const length = extent_of(host_keys);
-  Index const chunk =
-      std::cmp_less(+chunk_length, length) ? static_cast<Index>(chunk_length) : greater(length, 1);
-  ChunkTimes const measured = sorting::sort_each_chunk(
-      context, strided(host_keys), length, chunk, [&](Strided<ElementOf<Keys>> keys, Index count) {
-        sorting::bitonic(context.space(), settings, keys, Strided<sorting::NoValue>{}, count,
-                         order);
-      });
-  if (times != nullptr) *times = measured;
+/// Sorts each row of a rank-2 View. Not stable.
+template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
+void sort_rows(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 2, Order>("sort_rows", keys);
+  Call call(on, "emmer::sort_rows");
+  sort_each_row<Stability::unstable>(call.context(), rows_of(keys), detail::extent_of(keys, 0),
+                                     detail::extent_of(keys, 1), order);
 }
 
-template <detail::Executor On, detail::AnyView Keys, detail::Integer Length>
-void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, ChunkTimes* times) {
-  sort_chunks(on, host_keys, chunk_length, ascending, times);
+/// As sort_rows, but stable, and moves each value with its key.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
+          detail::OrderObject Order = Ascending>
+void sort_rows_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
+  using namespace detail::sorting;
+  check_arguments<detail::SpaceOf<On>, 2, Order>("sort_rows_by_key", keys, values);
+  Call call(on, "emmer::sort_rows_by_key");
+  sort_each_row<Stability::stable>(call.context(), rows_of(keys, values),
+                                   detail::extent_of(keys, 0), detail::extent_of(keys, 1), order);
 }
 
 /// Throws unless `offsets` cut `keys` into segments: they never decrease, and stay within the keys.
@@ -95,15 +135,149 @@ void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, ChunkTimes
 template <detail::Executor On, detail::AnyView Keys, detail::AnyView Offsets>
 void validate(On&& on, Keys const& keys, Offsets const& offsets) {
   using namespace detail;
-  static_assert(rank_of<Keys> == 1 && rank_of<Offsets> == 1,
-                "emmer: keys and offsets must have rank 1.");
-  static_assert(IndexInteger<ElementOf<Offsets>>, "emmer: offsets must be 32- or 64-bit integers.");
-  static_assert(can_access<SpaceOf<On>, Offsets>,
-                "emmer: offsets must be in memory that the execution space can reach.");
-
+  static_assert(rank_of<Keys> == 1, "emmer: keys must have rank 1.");
+  sorting::check_indices<SpaceOf<On>, Offsets>();
   Kokkos::Profiling::ScopedRegion const region("emmer::validate");
   require_ordered_offsets(space_of(on), "emmer::sort::validate", "the offsets", offsets,
                           extent_of(keys));
 }
 
+/// Sorts each segment [offsets(s), offsets(s + 1)), and leaves all other keys alone. Not stable.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Offsets,
+          detail::OrderObject Order = Ascending>
+void segmented_sort(On&& on, Keys const& keys, Offsets const& offsets, Order order = {}) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_arguments<SpaceOf<On>, 1, Order>("segmented_sort", keys);
+  check_indices<SpaceOf<On>, Offsets>();
+  require_apart("segmented_sort", "keys", keys, "offsets", offsets);
+  if constexpr (validate_every_call) emmer::validate(on, keys, offsets);
+  Call call(on, "emmer::segmented_sort");
+  sort_segments<Stability::unstable>(call.context(), pairs_of(keys), extent_of(keys),
+                                     read_only(offsets), extent_of(offsets) - 1, order);
+}
+
+/// As segmented_sort, but stable, and moves each value with its key.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
+          detail::AnyView Offsets, detail::OrderObject Order = Ascending>
+void segmented_sort_by_key(On&& on, Keys const& keys, Values const& values, Offsets const& offsets,
+                           Order order = {}) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_arguments<SpaceOf<On>, 1, Order>("segmented_sort_by_key", keys, values);
+  check_indices<SpaceOf<On>, Offsets>();
+  require_apart("segmented_sort_by_key", "keys", keys, "offsets", offsets);
+  require_apart("segmented_sort_by_key", "values", values, "offsets", offsets);
+  if constexpr (validate_every_call) emmer::validate(on, keys, offsets);
+  Call call(on, "emmer::segmented_sort_by_key");
+  sort_segments<Stability::stable>(call.context(), pairs_of(keys, values), extent_of(keys),
+                                   read_only(offsets), extent_of(offsets) - 1, order);
+}
+
+/// Sorts each `chunk_length` keys of a host View, which need not fit on the device, and waits.
+/// The last chunk may be short. Not stable.
+template <detail::Executor On, detail::AnyView Keys, detail::Integer Length,
+          detail::OrderObject Order = Ascending>
+void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, Order order = {},
+                 ChunkTimes* times = nullptr) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>("sort_chunks", host_keys);
+  Index const length = extent_of(host_keys);
+  Index const chunk = checked_chunk_length("sort_chunks", chunk_length, length);
+  Call call(on, "emmer::sort_chunks");
+  ChunkTimes const measured =
+      sort_each_chunk(call.context(), strided(host_keys), length, chunk, order);
+  if (times != nullptr) *times = measured;
+}
+
+/// As stable_sort, for a host View of which the device holds a few chunks at a time. It waits.
+/// Both the host and the device call the order.
+template <detail::Executor On, detail::AnyView Keys, detail::Integer Length,
+          detail::OrderObject Order = Ascending>
+void chunked_sort(On&& on, Keys const& host_keys, Length chunk_length, Order order = {},
+                  ChunkTimes* times = nullptr) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>("chunked_sort", host_keys);
+  Index const length = extent_of(host_keys);
+  Index const chunk = checked_chunk_length("chunked_sort", chunk_length, length);
+  Call call(on, "emmer::chunked_sort");
+  ChunkTimes const measured =
+      sort_in_chunks(call.context(), pairs_of(host_keys), length, chunk, order);
+  if (times != nullptr) *times = measured;
+}
+
+/// As chunked_sort, and moves each value with its key.
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values, detail::Integer Length,
+          detail::OrderObject Order = Ascending>
+void chunked_sort_by_key(On&& on, Keys const& host_keys, Values const& host_values,
+                         Length chunk_length, Order order = {}, ChunkTimes* times = nullptr) {
+  using namespace detail;
+  using namespace detail::sorting;
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>("chunked_sort_by_key", host_keys,
+                                                               host_values);
+  Index const length = extent_of(host_keys);
+  Index const chunk = checked_chunk_length("chunked_sort_by_key", chunk_length, length);
+  Call call(on, "emmer::chunked_sort_by_key");
+  ChunkTimes const measured =
+      sort_in_chunks(call.context(), pairs_of(host_keys, host_values), length, chunk, order);
+  if (times != nullptr) *times = measured;
+}
+
+// The sorts that take chunks, timed and in ascending order.
+
+template <detail::Executor On, detail::AnyView Keys, detail::Integer Length>
+void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, ChunkTimes* times) {
+  emmer::sort_chunks(on, host_keys, chunk_length, ascending, times);
+}
+
+template <detail::Executor On, detail::AnyView Keys, detail::Integer Length>
+void chunked_sort(On&& on, Keys const& host_keys, Length chunk_length, ChunkTimes* times) {
+  emmer::chunked_sort(on, host_keys, chunk_length, ascending, times);
+}
+
+template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values, detail::Integer Length>
+void chunked_sort_by_key(On&& on, Keys const& host_keys, Values const& host_values,
+                         Length chunk_length, ChunkTimes* times) {
+  emmer::chunked_sort_by_key(on, host_keys, host_values, chunk_length, ascending, times);
+}
+
+namespace team {
+
+/// The bytes of level-0 team scratch that let team::sort work there on up to `length` keys. Without
+/// them it works, more slowly, where the keys lie.
+template <class Key, class Value = detail::sorting::NoValue>
+  requires std::is_trivially_copyable_v<Key> && std::is_trivially_copyable_v<Value>
+std::size_t sort_scratch_size(std::size_t length) {
+  using namespace detail::sorting;
+  using Item = typename ScalarItems<Key, Value, Ascending>::Item;  // No order makes a larger one.
+  return ScratchItems<Item>::bytes(static_cast<detail::Index>(length)) + alignof(Item);
+}
+
+/// Sorts a View inside a kernel. All of the team call it, and it begins and ends with a barrier.
+/// Not stable.
+template <detail::TeamMember Member, detail::AnyView Keys, detail::OrderObject Order = Ascending>
+KOKKOS_FUNCTION void sort(Member const& member, Keys const& keys, Order order = {}) {
+  using namespace detail::sorting;
+  check_sortable<typename Member::execution_space, 1, Keys>();
+  check_order<detail::ElementOf<Keys>, Order>();
+  team_sort(member, pairs_of(keys), detail::extent_of(keys), order);
+}
+
+/// The same, and moves each value with its key. A kernel cannot throw, so unequal lengths abort.
+template <detail::TeamMember Member, detail::AnyView Keys, detail::AnyView Values,
+          detail::OrderObject Order = Ascending>
+KOKKOS_FUNCTION void sort(Member const& member, Keys const& keys, Values const& values,
+                          Order order = {}) {
+  using namespace detail::sorting;
+  check_sortable<typename Member::execution_space, 1, Keys, Values>();
+  check_order<detail::ElementOf<Keys>, Order>();
+  if (keys.extent(0) != values.extent(0)) {
+    Kokkos::abort("emmer::team::sort: keys and values differ in length");
+  }
+  team_sort(member, pairs_of(keys, values), detail::extent_of(keys), order);
+}
+
+}  // namespace team
 }  // namespace emmer

@@ -10,6 +10,18 @@ struct ByLastDigit {
 };
 
 template <class Space>
+struct SortInTeam {
+  Kokkos::View<int*, typename Space::memory_space> keys;
+  Kokkos::View<double*, typename Space::memory_space> values;
+
+  KOKKOS_FUNCTION void operator()(
+      typename Kokkos::TeamPolicy<Space>::member_type const& member) const {
+    emmer::team::sort(member, keys);
+    emmer::team::sort(member, keys, values, ByLastDigit{});
+  }
+};
+
+template <class Space>
 void call_each() {
   using Memory = typename Space::memory_space;
   using Complex = Kokkos::complex<double>;
@@ -21,7 +33,26 @@ void call_each() {
   emmer::bitonic_sort_by_key(context, reals, integers, emmer::descending);
   emmer::validate(context, reals, integers);
   emmer::ChunkTimes times;
-  emmer::sort_chunks(context, emmer::pinned<unsigned>("keys", 8), 4, &times);
+  auto const host_keys = emmer::pinned<int>("keys", 8);
+  emmer::sort_chunks(context, host_keys, 4, &times);
+  emmer::chunked_sort(context, host_keys, 4, &times);
+  emmer::chunked_sort_by_key(context, emmer::pinned<double>("keys", 8), host_keys, 4, &times);
+
+  Kokkos::View<int*, Memory> const offsets("offsets", 2);
+  Kokkos::View<int**, Memory> const integer_rows("integer_rows", 8, 8);
+  Kokkos::View<double**, Memory> const real_rows("real_rows", 8, 8);
+  emmer::sort(context, integers);
+  emmer::stable_sort(context, integers, ByLastDigit{});
+  emmer::sort_by_key(context, reals, integers);
+  emmer::argsort(context, reals, integers);
+  emmer::permute(context, integers, reals, real_rows);
+  emmer::sort_rows(context, integer_rows);
+  emmer::sort_rows_by_key(context, real_rows, integer_rows);
+  emmer::segmented_sort(context, integers, offsets);
+  emmer::segmented_sort_by_key(context, reals, integers, offsets);
+  Kokkos::TeamPolicy<Space> teams(1, Kokkos::AUTO);
+  teams.set_scratch_size(0, Kokkos::PerTeam(emmer::team::sort_scratch_size<int, double>(8)));
+  Kokkos::parallel_for("sort_in_team", teams, SortInTeam<Space>{integers, reals});
 
   std::vector<std::complex<double>> samples(8);
   auto const staged = emmer::stage(context, emmer::view(samples, 2, 4), emmer::Access::read_write);

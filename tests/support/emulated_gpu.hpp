@@ -120,6 +120,7 @@ template <int WaveWidth>
 class WaveTeam : public emmer::detail::arch::PortableTeam<FiberMember> {
  public:
   static constexpr int wave_width = WaveWidth;
+  static constexpr bool waves_run_alone = true;
 
   WaveTeam(FiberMember const& member, std::int64_t index, void* scratch)
       : PortableTeam(member, index, scratch), fibers_(member.fibers) {}

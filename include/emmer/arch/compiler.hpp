@@ -24,6 +24,34 @@
 #define EMMER_NO_UNROLL
 #endif
 
+// Before a function template for host and device that host code calls with a host lambda.
+#ifdef __NVCC__
+#define EMMER_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
+#else
+#define EMMER_TAKES_HOST_LAMBDAS
+#endif
+
+namespace emmer::detail::arch {
+
+/// `word`, with its origin hidden from a GPU compiler. That would otherwise spend registers on the
+/// parts that it was made from, or on what it has derived from it before, or put off
+/// making it until inside a branch.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word opaque(Word word) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("" : "+l"(word));
+  } else {
+    asm volatile("" : "+r"(word));
+  }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(word));
+#endif
+  return word;
+}
+
+}  // namespace emmer::detail::arch
+
 // Inlining of functions that only CPU kernels call.
 #if defined(__GNUC__)
 #define EMMER_HOST_INLINE inline __attribute__((always_inline))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <atomic>
 #include <type_traits>
 
 #include "emmer/arch/team.hpp"
@@ -39,12 +40,7 @@ struct TeamFunctor {
 #ifdef EMMER_NATIVE_TEAM
     // Kokkos wraps this in a loop over the league that runs once. Hiding the rank's origin keeps
     // the compiler from hoisting all that depends on it out of that loop, into registers.
-    int rank = member.team_rank();
-#ifdef KOKKOS_ENABLE_CUDA
-    asm volatile("" : "+r"(rank));
-#else
-    asm volatile("" : "+v"(rank));
-#endif
+    int const rank = opaque(member.team_rank());
     __builtin_assume(rank >= 0 && rank < Kernel::threads);
     kernel(NativeTeam(first_team + member.league_rank(), rank));
 #else
@@ -105,12 +101,46 @@ void launch_range(Space const& space, char const* label, Index count, Task const
   Kokkos::parallel_for(label, range_policy(space, count).set_chunk_size(1), task);
 }
 
+/// Stands for an execution space in code that is already inside a CPU kernel.
+struct CallingThread {
+  static int concurrency() { return 1; }
+};
+
+template <class Task>
+void launch_range(CallingThread /*space*/, char const* /*label*/, Index count, Task const& task) {
+  for (Index i = 0; i < count; ++i) task(i);
+}
+
 /// Cuts [0, count) into an even share for each thread of a CPU, and runs task(share, thread).
 template <class Space, class Task>
 void launch_shares(Space const& space, char const* label, Index count, Task const& task) {
   Index const threads = lesser<Index>(space.concurrency(), count);
   launch_range(space, label, threads,
                [=](Index thread) { task(even_share(count, threads, thread), thread); });
+}
+
+/// Runs task(i, worker) for each i below `count`, in rising order, on the first of a CPU's
+/// `workers` that is free.
+template <class Space, class Task>
+void launch_tasks(Space const& space, char const* label, Index workers, Index count,
+                  Task const& task) {
+  std::atomic<Index> next = 0;
+  launch_range(space, label, lesser(workers, count), [&](Index worker) {
+    for (Index i = next++; i < count; i = next++) task(i, worker);
+  });
+}
+
+template <class T>
+struct SetToZero {
+  T* data;
+  KOKKOS_FUNCTION void operator()(Index i) const { data[i] = 0; }
+};
+
+/// Zeroes a struct of Index counters in the memory of `space`.
+template <class Space, class Counters>
+void launch_zeroing(Space const& space, char const* label, Counters* counters) {
+  launch_range(space, label, sizeof(Counters) / sizeof(Index),
+               SetToZero<Index>{reinterpret_cast<Index*>(counters)});
 }
 
 template <class Test>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Wide loads and cache hints.
+// Wide loads, cache hints, and words that threads share.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -105,6 +105,81 @@ KOKKOS_FORCEINLINE_FUNCTION T load_coherent(T const* address) {
   return load_with<LoadHint::coherent>(address);
 #else
   return *address;
+#endif
+}
+
+/// Loads a word that another team may be storing. Kokkos::atomic_load is a loop of exchanges.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word poll(Word const* address) {
+  return *static_cast<Word const volatile*>(address);
+}
+
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void publish(Word* address, Word word) {
+  *static_cast<Word volatile*>(address) = word;
+}
+
+/// Adds atomically to a word of a team's scratch, and returns what it held. Kokkos's atomics would
+/// take it for global memory.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t add_in_scratch(std::uint32_t* word, std::uint32_t term) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return atomicAdd(word, term);
+#else
+  return Kokkos::atomic_fetch_add(word, term);
+#endif
+}
+
+/// Adds 1 to counters[which], in scratch, and returns what it held. It is for few counters, where
+/// a wave's threads would otherwise take turns at one.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t take_number(std::uint32_t* counters, int which) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  unsigned const peers = __match_any_sync(__activemask(), which);
+  unsigned lower_lanes = 0;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
+  unsigned const place = __popc(peers & lower_lanes);
+  unsigned const first = place == 0 ? atomicAdd(counters + which, __popc(peers)) : 0;
+  return __shfl_sync(peers, first, __ffs(peers) - 1) + place;
+#else
+  return add_in_scratch(counters + which, 1);
+#endif
+}
+
+/// One byte of an unsigned integer, counted from the lowest.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION unsigned byte_of(Word word, int byte) {
+#ifdef __CUDA_ARCH__
+  auto const low = static_cast<unsigned>(word);
+  if constexpr (sizeof(Word) == 8) {
+    return __byte_perm(low, static_cast<unsigned>(word >> 32U), byte) % 256;
+  } else {
+    return __byte_perm(low, 0, 0x4440 | byte);
+  }
+#else
+  return static_cast<unsigned>(word >> 8 * byte) % 256;
+#endif
+}
+
+/// The widest integer that an array of `T` can be moved in.
+template <class T>
+using WordOf = UnsignedOfSize<lesser(alignof(T), 8)>;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION WordOf<T> load_word(T const& object, int word) {
+#ifdef EMMER_DEVICE_PASS
+  return reinterpret_cast<WordOf<T> const*>(&object)[word];
+#else
+  WordOf<T> bits;
+  memcpy(&bits, reinterpret_cast<char const*>(&object) + word * sizeof(bits), sizeof(bits));
+  return bits;
+#endif
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_word(T& object, int word, WordOf<T> bits) {
+#ifdef EMMER_DEVICE_PASS
+  reinterpret_cast<WordOf<T>*>(&object)[word] = bits;
+#else
+  memcpy(reinterpret_cast<char*>(&object) + word * sizeof(bits), &bits, sizeof(bits));
 #endif
 }
 

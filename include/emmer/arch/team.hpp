@@ -3,6 +3,7 @@
 // GPU kernels reach their barriers, scratch and lanes only through a team type, which has:
 //
 //   wave_width            the lanes that run in step: 32 or 64
+//   waves_run_alone       whether a whole wave may shuffle while the others do not
 //   index(), rank()       the team's place in the launch, and this thread's place in the team
 //   scratch<T>()          the team's scratch, aligned to 16 bytes
 //   barrier()             waits for the team, and orders its memory accesses
@@ -10,7 +11,7 @@
 //   any(flag)             a barrier that tells whether any thread of the team raised its flag
 //   shuffle_xor(x, mask)  the x of the thread whose rank is rank() ^ mask, for a mask below 32
 //
-// Every thread of a team must make the same calls to the last four.
+// Otherwise, every thread of a team must make the same calls to the last four.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -41,6 +42,7 @@ template <class Member>
 class PortableTeam {
  public:
   static constexpr int wave_width = 32;
+  static constexpr bool waves_run_alone = false;
 
   /// What shuffles need of scratch, beyond the kernel's own.
   static constexpr int extra_scratch_bytes(int threads) { return 4 * threads; }
@@ -97,6 +99,7 @@ class NativeTeam {
 #else
   static constexpr int wave_width = 32;
 #endif
+  static constexpr bool waves_run_alone = true;
 
   __device__ NativeTeam(Index index, int rank) : index_(index), rank_(rank) {}
 
@@ -165,6 +168,36 @@ KOKKOS_FORCEINLINE_FUNCTION T sum_over_group(Team const& team, T value, int grou
   for (int wave = 1; wave < group / shuffle_width; ++wave) sum += wave_sums[first + wave];
   team.barrier();
   return sum;
+}
+
+/// The sum of `value` over the threads of lower rank. `wave_sums` is scratch for one value a
+/// shuffle_width threads, and is in use until the next barrier.
+template <int Threads, class Team, class T>
+KOKKOS_FORCEINLINE_FUNCTION T sum_over_lower_ranks(Team const& team, T value, T* wave_sums) {
+  T below = 0;
+  EMMER_UNROLL
+  for (int mask = 1; mask < shuffle_width; mask *= 2) {
+    T const other = team.shuffle_xor(value, mask);
+    if ((team.rank() & mask) != 0) below += other;
+    value += other;
+  }
+  if (team.rank() % shuffle_width == 0) wave_sums[team.rank() / shuffle_width] = value;
+  team.barrier();
+  EMMER_UNROLL
+  for (int wave = 0; wave < Threads / shuffle_width - 1; ++wave) {
+    if (wave < team.rank() / shuffle_width) below += wave_sums[wave];
+  }
+  return below;
+}
+
+/// The next number from a counter that the teams share, in every thread. A team that waits only for
+/// lower numbers waits for teams that have started. `slot` is scratch, in use until the next
+/// barrier.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION Index draw_ticket(Team const& team, Index* counter, Index* slot) {
+  if (team.rank() == 0) *slot = Kokkos::atomic_fetch_add(counter, Index{1});
+  team.barrier();
+  return *slot;
 }
 
 }  // namespace emmer::detail::arch

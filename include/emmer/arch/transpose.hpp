@@ -80,6 +80,38 @@ EMMER_HOST_INLINE void zip(V (&vectors)[Fields]) {
   }
 }
 
+/// From one vector a field to records that lie end to end, in the lanes' own order.
+template <class V, int Fields>
+EMMER_HOST_INLINE void interleave(V (&vectors)[Fields]) {
+  constexpr int lanes = lanes_of<V>;
+  V next[Fields];
+  if constexpr (Fields >= lanes) {
+    EMMER_UNROLL
+    for (int square = 0; square < Fields / lanes; ++square) {
+      V rows[lanes];
+      EMMER_UNROLL
+      for (int i = 0; i < lanes; ++i) rows[i] = vectors[square * lanes + i];
+      unzip(rows);
+      EMMER_UNROLL
+      for (int i = 0; i < lanes; ++i) next[i * (Fields / lanes) + square] = rows[i];
+    }
+    EMMER_UNROLL
+    for (int i = 0; i < Fields; ++i) vectors[i] = next[i];
+  } else {
+    EMMER_UNROLL
+    for (int zipped = 1; zipped < Fields; zipped *= 2) {
+      EMMER_UNROLL
+      for (int i = 0; i < Fields / 2; ++i) {
+        next[2 * i] = shuffle<ZipPattern<lanes, lanes, 1, 0>>(vectors[i], vectors[Fields / 2 + i]);
+        next[2 * i + 1] =
+            shuffle<ZipPattern<lanes, lanes, 1, 1>>(vectors[i], vectors[Fields / 2 + i]);
+      }
+      EMMER_UNROLL
+      for (int i = 0; i < Fields; ++i) vectors[i] = next[i];
+    }
+  }
+}
+
 /// Which of the pairs in two vectors unzip puts in `lane`.
 template <class V>
 constexpr int pair_in_lane(int lane) {

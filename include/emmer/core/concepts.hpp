@@ -17,6 +17,9 @@ template <class T>
 concept AnyView = Kokkos::is_view<std::remove_cvref_t<T>>::value;
 
 template <class T>
+concept TeamMember = Kokkos::is_team_handle_v<T>;
+
+template <class T>
 concept Integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool>;
 
 template <class T>

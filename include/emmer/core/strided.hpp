@@ -15,6 +15,10 @@ struct Strided {
 
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](Index i) const { return data[i * stride]; }
 
+  KOKKOS_FORCEINLINE_FUNCTION Strided from(Index first) const {
+    return {data + first * stride, stride};
+  }
+
   /// Element i, without the multiplication where the stride is known to be 1.
   template <bool Contiguous>
   KOKKOS_FORCEINLINE_FUNCTION T& at(Index i) const {
@@ -23,17 +27,17 @@ struct Strided {
 };
 
 template <AnyView View>
-Index extent_of(View const& view, int axis = 0) {
+KOKKOS_FUNCTION Index extent_of(View const& view, int axis = 0) {
   return static_cast<Index>(view.extent(axis));
 }
 
 template <AnyView View>
-Index stride_of(View const& view, int axis = 0) {
+KOKKOS_FUNCTION Index stride_of(View const& view, int axis = 0) {
   return static_cast<Index>(view.stride(axis));
 }
 
 template <AnyView View, class T = typename View::value_type>
-Strided<T> strided(View const& view) {
+KOKKOS_FUNCTION Strided<T> strided(View const& view) {
   return {view.data(), extent_of(view) > 1 ? stride_of(view) : 1};
 }
 

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cstddef>
+#include <numeric>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "emmer/core/context.hpp"
@@ -54,6 +58,18 @@ template <class T, class Space>
 T* workspace(Context<Space>& context, Index count) {
   return resource<Buffer<typename Space::memory_space>>(context).template reserve<T>(
       context.space(), "emmer::context::workspace", count);
+}
+
+/// The workspace as several arrays, with a count for each type. An empty type takes no room.
+template <class... T, class Space, class... Count>
+std::tuple<T*...> workspace_arrays(Context<Space>& context, Count... counts) {
+  constexpr Index alignment = 256;
+  std::array<Index, sizeof...(T)> const sizes{
+      (std::is_empty_v<T> ? 0 : round_up(counts * Index{sizeof(T)}, alignment))...};
+  auto* next = workspace<unsigned char>(context, std::reduce(sizes.begin(), sizes.end()));
+  auto size = sizes.begin();
+  auto const take = [&] { return std::exchange(next, next + *size++); };
+  return {reinterpret_cast<T*>(take())...};
 }
 
 /// Enqueues a copy between any two memory spaces.

@@ -70,6 +70,7 @@ struct TileKernel {
                                              Registers& registers) const {
     EMMER_UNROLL
     for (int stage = 1; stage <= register_bits; ++stage) {
+      if (stage > last_stage) return;
       merge_registers(items, registers, real_in_run(size, team.rank()), stage, true);
     }
     EMMER_NO_UNROLL

@@ -1,55 +1,106 @@
 #pragma once
 
+// The choice of algorithm, for data that the execution space can reach.
+
 #include <type_traits>
 
 #include "emmer/arch/launch.hpp"
-#include "emmer/core/concepts.hpp"
-#include "emmer/core/errors.hpp"
-#include "emmer/core/strided.hpp"
+#include "emmer/core/context.hpp"
+#include "emmer/sort/arrays.hpp"
 #include "emmer/sort/bitonic_cpu.hpp"
 #include "emmer/sort/bitonic_gpu.hpp"
-#include "emmer/sort/items.hpp"
+#include "emmer/sort/copy.hpp"
+#include "emmer/sort/counting_gpu.hpp"
+#include "emmer/sort/lines_cpu.hpp"
 #include "emmer/sort/order.hpp"
+#include "emmer/sort/radix_gpu.hpp"
+#include "emmer/sort/rows_gpu.hpp"
+#include "emmer/sort/segments_gpu.hpp"
 #include "emmer/sort/settings.hpp"
+#include "emmer/sort/sort_cpu.hpp"
 
 namespace emmer::detail::sorting {
 
-/// What keys and values must both be.
-template <AnyView View>
-constexpr void check_sortable() {
-  static_assert(rank_of<View> == 1, "emmer: keys and values to sort must have rank 1.");
-  static_assert(is_writable<View>, "emmer: keys and values to sort must not be const.");
-  static_assert(std::is_trivially_copyable_v<ElementOf<View>>,
-                "emmer: keys and values to sort must be trivially copyable.");
-}
-
-template <class Key, class Order>
-constexpr void check_order() {
-  static_assert(std::is_invocable_r_v<bool, Order const&, Key const&, Key const&>,
-                "emmer: the order must be callable as const on two keys, and return a bool.");
-}
-
-inline void check_settings(char const* function, SortSettings const& settings) {
-  require(settings.cpu_tile_bytes >= 1 && settings.cpu_tile_bytes <= max_cpu_tile_bytes, function,
-          "SortSettings::cpu_tile_bytes is ", settings.cpu_tile_bytes, ", but must be from 1 to ",
-          max_cpu_tile_bytes);
-  require(settings.chunk_buffers >= 1 && settings.chunk_buffers <= max_chunk_buffers, function,
-          "SortSettings::chunk_buffers is ", settings.chunk_buffers, ", but must be from 1 to ",
-          max_chunk_buffers);
-}
-
 template <class Space, class Key, class Value, class Order>
-void bitonic(Space const& space, SortSettings const& settings, Strided<Key> keys,
-             Strided<Value> values, Index length, Order const& order) {
+void bitonic(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+             Order const& order) {
   if (length < 2) return;
-  auto const known_order = recognized<Key>(order);
-  using Items = ScalarItems<Key, Value, std::remove_const_t<decltype(known_order)>>;
-  Items const items{keys, values, length, known_order};
+  ScalarItems<Key, Value, KnownOrder<Key, Order>> const items{pairs.keys, pairs.values, length,
+                                                              recognized<Key>(order)};
   if constexpr (arch::is_gpu<Space>) {
-    bitonic_sort_gpu(space, items);
+    bitonic_sort_gpu(context.space(), items);
   } else {
-    bitonic_sort_cpu(space, items, settings.cpu_tile_bytes);
+    bitonic_sort_cpu(context.space(), items, settings_of<SortSettings>(context).cpu_tile_bytes);
   }
+}
+
+template <Stability Ties, class Space, class Key, class Value, class Order>
+void sort_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+                Order const& order) {
+  using Known = KnownOrder<Key, Order>;
+  if (length < 2) return;
+  if constexpr (arch::is_gpu<Space>) {
+    if (length <= settings_of<SortSettings>(context).gpu_counting_length) {
+      counting_sort_gpu(context, pairs, length, recognized<Key>(order));
+    } else if constexpr (is_ranked<Key, Known>) {
+      radix_sort_gpu<Known>(context, pairs, length, radix_portion_tiles<Key, Value, Known>(length));
+    } else {
+      sort_rows_gpu<Ties>(context, suffixes(pairs), 1, length, order);
+    }
+  } else {
+    sort_cpu<Ties>(context, pairs, length, recognized<Key>(order));
+  }
+}
+
+template <Stability Ties, class Space, class Key, class Value, class Order>
+void sort_each_row(Context<Space>& context, PairLines<Key, Value> const& lines, Index rows,
+                   Index length, Order const& order) {
+  if (rows == 0 || length < 2) return;
+  if constexpr (arch::is_gpu<Space>) {
+    // A row this long keeps the whole device busy in a radix sort, which beats its many merges.
+    if constexpr (is_ranked<Key, KnownOrder<Key, Order>>) {
+      if (length >= 8 * arch::resident_threads(context.space()) && lines.keys.stride == 1) {
+        for (Index row = 0; row < rows; ++row)
+          sort_array<Ties>(context, lines.line(row), length, order);
+        return;
+      }
+    }
+    sort_rows_gpu<Ties>(context, lines, rows, length, recognized<Key>(order));
+  } else {
+    sort_lines_cpu<Ties>(context, lines, RowLines{rows, length}, recognized<Key>(order));
+  }
+}
+
+template <Stability Ties, class Space, class Key, class Value, class Offset, class Order>
+void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+                   Strided<Offset const> offsets, Index segments, Order const& order) {
+  if (segments < 1 || length < 2) return;
+  if constexpr (arch::is_gpu<Space>) {
+    sort_segments_gpu<Ties>(context, pairs, length, offsets, segments, recognized<Key>(order));
+  } else {
+    sort_lines_cpu<Ties>(context, suffixes(pairs), SegmentLines<Offset>{segments, offsets, length},
+                         recognized<Key>(order));
+  }
+}
+
+template <class Key, class Place>
+struct NumberKey {
+  Strided<Key const> keys;
+  Pairs<Key, Place> numbered;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    numbered.keys[i] = keys[i];
+    numbered.values[i] = static_cast<Place>(i);
+  }
+};
+
+template <class Space, class Key, class Place, class Order>
+void sort_places(Context<Space>& context, Strided<Key const> keys, Strided<Place> places,
+                 Index length, Order const& order) {
+  Pairs<Key, Place> const numbered{{key_copy<Key>(context, length)}, places};
+  arch::launch_range(context.space(), "emmer::sort::number_keys", length,
+                     NumberKey<Key, Place>{keys, numbered});
+  sort_array<Stability::stable>(context, numbered, length, order);
 }
 
 }  // namespace emmer::detail::sorting

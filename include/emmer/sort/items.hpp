@@ -18,15 +18,10 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/sort/arrays.hpp"
 #include "emmer/sort/order.hpp"
 
 namespace emmer::detail::sorting {
-
-/// The value type of a sort of keys alone.
-struct NoValue {};
-
-template <class Value>
-inline constexpr bool has_values = !std::is_same_v<Value, NoValue>;
 
 /// Holds a `T` in arrays even if it has no default constructor.
 template <class T>
@@ -76,13 +71,22 @@ struct ScalarItems {
     return some;
   }
 
+  /// The key is a copy, since nvcc would cast it in memory, loading a byte at a time.
+  KOKKOS_FORCEINLINE_FUNCTION static Rank rank_of_key(Key key) {
+    auto const bits = Kokkos::bit_cast<UnsignedOfSize<sizeof(Key)>>(key);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a rank is a signed number, never a character.
+    return static_cast<SignedOfSize<sizeof(Key)>>(Ranking<Key, Order>::to_rank(bits));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Key key_of_rank(Rank rank) {
+    auto const bits = static_cast<UnsignedOfSize<sizeof(Key)>>(rank);
+    return Kokkos::bit_cast<Key>(Ranking<Key, Order>::from_rank(bits));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {
     Item item{};
     if constexpr (is_ranked<Key, Order>) {
-      Key const key = keys[i];  // nvcc would cast it in memory, loading a byte at a time.
-      auto const bits = Kokkos::bit_cast<UnsignedOfSize<sizeof(Key)>>(key);
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a rank is a signed number, never a character.
-      item.key = static_cast<SignedOfSize<sizeof(Key)>>(Ranking<Key, Order>::to_rank(bits));
+      item.key = rank_of_key(keys[i]);
     } else {
       item.key = keys[i];
     }
@@ -92,8 +96,7 @@ struct ScalarItems {
 
   KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Item const& item) const {
     if constexpr (is_ranked<Key, Order>) {
-      auto const rank = static_cast<UnsignedOfSize<sizeof(Key)>>(item.key);
-      keys[i] = Kokkos::bit_cast<Key>(Ranking<Key, Order>::from_rank(rank));
+      keys[i] = key_of_rank(item.key);
     } else {
       keys[i] = item.key;
     }

@@ -141,7 +141,7 @@ class Comb {
 };
 
 /// The combs of 2^register_bits items that cover `size` items.
-inline Index combs_for(Index size, Pass pass, int register_bits) {
+KOKKOS_INLINE_FUNCTION Index combs_for(Index size, Pass pass, int register_bits) {
   Index const whole_spans = size >> (pass.low_bit + register_bits);
   Index const rest = size - (whole_spans << (pass.low_bit + register_bits));
   return (whole_spans << pass.low_bit) + lesser(rest, Index{1} << pass.low_bit);
@@ -161,8 +161,10 @@ KOKKOS_FORCEINLINE_FUNCTION void run_comb(Items const& items, Memory const& memo
 }
 
 /// Calls run(pass) for the fewest passes that do the steps of `stage` down to `floor_bit`.
+EMMER_TAKES_HOST_LAMBDAS
 template <class Run>
-void for_each_pass(int stage, int floor_bit, int register_bits, bool flip, Run const& run) {
+KOKKOS_FUNCTION void for_each_pass(int stage, int floor_bit, int register_bits, bool flip,
+                                   Run const& run) {
   for (int top = stage; top > floor_bit;) {
     int const steps = (top - floor_bit - 1) % register_bits + 1;
     run(Pass{top - steps, steps, flip && top == stage});

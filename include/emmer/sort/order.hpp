@@ -7,7 +7,9 @@
 #include <type_traits>
 
 #include "emmer/arch/simd.hpp"
+#include "emmer/core/concepts.hpp"
 #include "emmer/core/integer.hpp"
+#include "emmer/sort/arrays.hpp"
 
 namespace emmer {
 
@@ -36,6 +38,15 @@ struct Descending {
 inline constexpr Ascending ascending{};
 inline constexpr Descending descending{};
 
+namespace detail {
+
+/// Whether it can order keys is left to a static_assert. No View is one, which tells overloads
+/// apart.
+template <class T>
+concept OrderObject = std::copy_constructible<T> && !AnyView<T>;
+
+}  // namespace detail
+
 namespace detail::sorting {
 
 template <class Key>
@@ -47,18 +58,22 @@ template <class Key, class Order>
 inline constexpr bool is_ranked =
     RankableKey<Key> && (std::same_as<Order, Ascending> || std::same_as<Order, Descending>);
 
+template <template <class> class Standard, class Key, class Order>
+inline constexpr bool is_standard_order =
+    RankableKey<Key> && (std::same_as<Order, Standard<void>> || std::same_as<Order, Standard<Key>>);
+
 /// On numbers, std::less and std::greater become our own orders, which are faster and run on a GPU.
 template <class Key, class Order>
-auto recognized(Order const& order) {
-  constexpr bool less = std::same_as<Order, std::less<>> || std::same_as<Order, std::less<Key>>;
-  constexpr bool greater =
-      std::same_as<Order, std::greater<>> || std::same_as<Order, std::greater<Key>>;
-  if constexpr (RankableKey<Key> && less) {
-    return Ascending{};
-  } else if constexpr (RankableKey<Key> && greater) {
-    return Descending{};
-  } else {
+using KnownOrder = std::conditional_t<
+    is_standard_order<std::less, Key, Order>, Ascending,
+    std::conditional_t<is_standard_order<std::greater, Key, Order>, Descending, Order>>;
+
+template <class Key, class Order>
+KOKKOS_FUNCTION KnownOrder<Key, Order> recognized([[maybe_unused]] Order const& order) {
+  if constexpr (std::same_as<KnownOrder<Key, Order>, Order>) {
     return order;
+  } else {
+    return {};
   }
 }
 
@@ -91,6 +106,11 @@ struct Ranking {
     return mirror_negatives(static_cast<Bits>((rank + nans_of_one_sign) ^ inverted));
   }
 
+  /// The key of the greatest rank, which serves as padding.
+  KOKKOS_FORCEINLINE_FUNCTION static Key last_key() {
+    return Kokkos::bit_cast<Key>(from_rank(static_cast<Word>((Word{1} << sign_shift) - 1)));
+  }
+
   /// Between sign and magnitude, and two's complement.
   template <class Bits>
   KOKKOS_FORCEINLINE_FUNCTION static Bits mirror_negatives(Bits bits) {
@@ -101,6 +121,36 @@ struct Ranking {
     }
   }
 };
+
+/// A map from a key to an unsigned integer, its code, which rises along `Order`. Unlike ranks, the
+/// codes of equivalent keys are equal: those of -0 and +0, and those of all NaNs.
+template <RankableKey Key, class Order>
+struct Coding {
+  using Code = UnsignedOfSize<sizeof(Key)>;
+  static constexpr Code sign = Code{1} << (8 * sizeof(Key) - 1);
+  static constexpr Code greatest = std::numeric_limits<Code>::max();
+
+  KOKKOS_FORCEINLINE_FUNCTION static Code of(Key key) {
+    auto const bits = Kokkos::bit_cast<Code>(key);
+    if constexpr (std::is_floating_point_v<Key>) {
+      constexpr Code infinity = sign - 1 - Ranking<Key, Order>::nans_of_one_sign;
+      Code const magnitude = bits & ~sign;
+      bool const before_zero = (bits >= sign) == std::same_as<Order, Ascending>;
+      Code const code = before_zero ? sign - magnitude : sign + magnitude;
+      return magnitude > infinity ? greatest : code;
+    } else {
+      return static_cast<Code>(Ranking<Key, Order>::to_rank(bits) ^ sign);
+    }
+  }
+};
+
+enum class Stability { unstable, stable };
+
+/// Whether sorting ranks will do: there are no values, and the order of equivalent keys is free or
+/// cannot be seen.
+template <Stability Ties, class Key, class Value, class Order>
+inline constexpr bool ranks_suffice = is_ranked<Key, Order> && !has_values<Value> &&
+                                      (Ties == Stability::unstable || std::is_integral_v<Key>);
 
 }  // namespace detail::sorting
 }  // namespace emmer

@@ -1,0 +1,168 @@
+#pragma once
+
+// What the parts of the sorting suite share: their inputs, and the check of their outputs.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <emmer/sort.hpp>
+#include <string>
+#include <vector>
+
+#include "../data.hpp"
+#include "../harness.hpp"
+
+namespace bench {
+
+void add_array_cases(Options const& options);
+void add_segment_cases(Options const& options);
+void add_bitonic_cases(Options const& options);
+void add_chunk_cases(Options const& options);
+
+inline std::vector<Index> sizes_or(Options const& options, std::vector<Index> const& usual) {
+  return options.sizes.empty() ? usual : options.sizes;
+}
+
+enum class Pattern { uniform, under_2_24, equal, few, sorted, reversed, organ_pipe, bunched };
+
+inline std::string name_of(Pattern pattern) {
+  char const* const names[] = {"uniform", "under_2^24", "equal",      "few",
+                               "sorted",  "reversed",   "organ_pipe", "bunched"};
+  return names[static_cast<int>(pattern)];
+}
+
+template <class Key>
+std::string type_name() {
+  return (std::is_integral_v<Key> ? "u" : "f") + std::to_string(8 * sizeof(Key));
+}
+
+/// Makes, or makes again, any key of an input.
+template <class Key>
+struct Input {
+  Index length;
+  Pattern pattern = Pattern::uniform;
+
+  KOKKOS_FUNCTION Key operator()(Index i) const {
+    std::uint64_t const bits = random_bits(i);
+    switch (pattern) {
+      case Pattern::uniform:
+        return uniform(i);
+      case Pattern::under_2_24:
+        return static_cast<Key>(bits >> 40U);
+      case Pattern::equal:
+        return random_value<Key>(0);
+      case Pattern::few:
+        return random_value<Key>(bits % 8);
+      case Pattern::sorted:
+        return static_cast<Key>(i);
+      case Pattern::reversed:
+        return static_cast<Key>(length - i);
+      case Pattern::organ_pipe:
+        return static_cast<Key>(i < length / 2 ? i : length - i);
+      default:
+        return bits % 100 == 0 ? uniform(i) : static_cast<Key>(bits >> 54U);
+    }
+  }
+
+  /// A real number has all of its digits, so that no pass of a radix sort is idle.
+  KOKKOS_FUNCTION static Key uniform(Index i) {
+    if constexpr (std::is_integral_v<Key>) {
+      return random_value<Key>(i);
+    } else {
+      return static_cast<Key>(static_cast<double>(random_value<std::int64_t>(i)) * 0x1p-63);
+    }
+  }
+};
+
+/// Each value, if there are any, is its key's first index.
+template <class Key>
+struct SortData {
+  Input<Key> input;
+  Key* keys;
+  std::uint32_t* values = nullptr;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    keys[i] = input(i);
+    if (values != nullptr) values[i] = static_cast<std::uint32_t>(i);
+  }
+
+  template <class On = Space>
+  void fill() const {
+    Kokkos::parallel_for("fill", Kokkos::RangePolicy<On, Kokkos::IndexType<Index>>(0, input.length),
+                         *this);
+  }
+
+  Work work() const {
+    auto const count = static_cast<double>(input.length);
+    return {.bytes = 2 * count * (sizeof(Key) + (values != nullptr ? 4 : 0)), .keys = count};
+  }
+};
+
+/// Sequences that each start at a multiple of `length`.
+struct EvenStarts {
+  Index length;
+  KOKKOS_FUNCTION Index operator()(Index i) const { return i - i % length; }
+};
+
+/// Sums a hash that is 0 if each sequence is sorted, stably, and has the keys that it started with.
+template <class Key, class Starts>
+struct SumFaults {
+  SortData<Key> data;
+  Starts start_of;
+
+  KOKKOS_FUNCTION void operator()(Index i, std::uint64_t& sum) const {
+    auto const hash = [&](Key key) {
+      return random_bits(random_bits(start_of(i)) +
+                         Kokkos::bit_cast<emmer::detail::UnsignedOfSize<sizeof(Key)>>(key));
+    };
+    Key const key = data.keys[i];
+    bool const follows = start_of(i) < i;
+    bool wrong = follows && key < data.keys[i - 1];
+    if (data.values != nullptr) {
+      wrong = wrong || key != data.input(data.values[i]) ||
+              (follows && key == data.keys[i - 1] && data.values[i] <= data.values[i - 1]);
+    }
+    sum += hash(key) - hash(data.input(i)) + (wrong ? 1 : 0);
+  }
+};
+
+template <class On = Space, class Key, class Starts>
+bool is_sorted(SortData<Key> const& data, Starts const& starts) {
+  std::uint64_t faults = 0;
+  Kokkos::parallel_reduce("check",
+                          Kokkos::RangePolicy<On, Kokkos::IndexType<Index>>(0, data.input.length),
+                          SumFaults<Key, Starts>{data, starts}, faults);
+  return faults == 0;
+}
+
+/// An input's arrays, in the execution space's memory.
+template <class Key>
+struct Resident {
+  Array<Key> keys;
+  Array<std::uint32_t> values;
+  SortData<Key> data;
+
+  explicit Resident(Input<Key> input, bool with_values = false)
+      : keys("keys", input.length),
+        values("values", with_values ? input.length : 0),
+        data{input, keys.data(), with_values ? values.data() : nullptr} {}
+
+  /// For a sort of the whole array, in place.
+  double measure(State& state, std::function<void()> const& run) const {
+    return bench::measure(state, data.work(),
+                          {run, [&] { return is_sorted(data, EvenStarts{data.input.length}); },
+                           [&] { data.fill(); }});
+  }
+};
+
+#ifdef EMMER_WITH_CUB
+/// Makes one of CUB's calls, call(storage, bytes, stream), with storage that is ready beforehand.
+template <class Call>
+std::function<void()> with_storage(Call const& call) {
+  std::size_t bytes = 0;
+  check_status(call(nullptr, bytes, Space{}.cuda_stream()));
+  Array<char> const storage("storage", bytes);
+  return [=]() mutable { check_status(call(storage.data(), bytes, Space{}.cuda_stream())); };
+}
+#endif
+
+}  // namespace bench

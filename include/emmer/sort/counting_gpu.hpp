@@ -1,0 +1,193 @@
+#pragma once
+
+// The GPU's stable sort for short arrays, where launches and chains of dependent steps cost more
+// than work does. Each key has its own thread, and finds its place by counting, with binary
+// searches, the keys that precede it: first in its tile, and then in all of the others.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/sort/arrays.hpp"
+#include "emmer/sort/merge_scratch_gpu.hpp"
+
+namespace emmer::detail::sorting {
+
+inline constexpr int counting_tile = 1024;
+
+/// Whether `other` ends up before `key`, given which of the two came first.
+template <class Key, class Order>
+KOKKOS_FORCEINLINE_FUNCTION bool ends_before(Order const& order, Key const& other, Key const& key,
+                                             bool other_came_first) {
+  bool const other_precedes = order(other, key);
+  bool const key_precedes = order(key, other);
+  return other_came_first ? !key_precedes : other_precedes;
+}
+
+template <class Key, class Value, class Order>
+struct CountInTile {
+  using Merge = ScratchMerge<Key, Order>;
+  using Handle = typename Merge::Handle;
+  static constexpr int threads = counting_tile;
+  static constexpr int resident_teams = 1;
+  static constexpr bool tracks_origins = has_values<Value> || !Merge::keys_fit;
+
+  struct Scratch {
+    Handle handles[threads];
+    std::uint16_t origins[threads];
+  };
+
+  Pairs<Key, Value> source;
+  Pairs<Key, Value> target;
+  int length;
+  Order order;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    auto const first = static_cast<int>(team.index()) * threads;
+    int const size = lesser(length - first, threads);
+    bool const is_real = team.rank() < size;
+    Scratch& scratch = *team.template scratch<Scratch>();
+    int origin = lesser(team.rank(), size - 1);
+    Handle mine = Merge::handle_of(source.keys[first + origin]);
+
+    // A thread takes the key that is now at its rank, so that neighbours search alike.
+    scratch.handles[team.rank()] = mine;
+    team.barrier();
+    for (int width = 1; width < size; width *= 2) {
+      int const place =
+          is_real ? merged_place(scratch, mine, team.rank(), width, size) : team.rank();
+      team.barrier();
+      scratch.handles[place] = mine;
+      if constexpr (tracks_origins) scratch.origins[place] = origin;
+      team.barrier();
+      mine = scratch.handles[team.rank()];
+      if constexpr (tracks_origins) origin = scratch.origins[team.rank()];
+    }
+
+    if constexpr (Merge::keys_fit) {
+      if (is_real) target.keys[first + team.rank()] = mine;
+    } else {
+      move(team, is_real, source.keys[first + origin], target.keys, first + team.rank());
+    }
+    if constexpr (has_values<Value>) {
+      move(team, is_real, source.values[first + origin], target.values, first + team.rank());
+    }
+  }
+
+  /// Where the key at `place` goes when runs of `width` are merged in pairs.
+  KOKKOS_FORCEINLINE_FUNCTION int merged_place(Scratch const& scratch, Handle const& key, int place,
+                                               int width, int size) const {
+    int const other_run = (place ^ width) & -width;
+    int const end = lesser(other_run + width, size);
+    int passed = other_run;
+    for (int step = width; step > 0; step /= 2) {
+      int const probe = passed + step - 1;
+      bool const before =
+          ends_before(order, Merge::key_of(scratch.handles[lesser(probe, size - 1)]),
+                      Merge::key_of(key), other_run < place);
+      passed += before && probe < end ? step : 0;
+    }
+    return (place & ~width) + passed - other_run;
+  }
+
+  /// The target may be the source, so all read each word before any writes it.
+  template <class Team, class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void move(Team const& team, bool is_real, T const& element,
+                                               Strided<T> to, int place) {
+    constexpr int word_count = sizeof(T) / sizeof(arch::WordOf<T>);
+    for (int word = 0; word < word_count; ++word) {
+      auto const bits = arch::load_word(element, word);
+      team.barrier();
+      if (is_real) arch::store_word(to[place], word, bits);
+    }
+  }
+};
+
+/// A team places a few neighbouring keys, whose searches take nearly the same path. Each of its
+/// groups searches a share of the tiles, several at once so that their loads overlap.
+template <class Key, class Value, class Order>
+struct CountAcrossTiles {
+  using Merge = ScratchMerge<Key, Order>;
+  static constexpr int keys_per_team = 32;
+  static constexpr int groups = 8;
+  static constexpr int threads = groups * keys_per_team;
+  static constexpr int resident_teams = 4;
+  static constexpr int searches = 4;
+
+  Key const* keys;
+  Value const* values;
+  Pairs<Key, Value> target;
+  int length;
+  Order order;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    int const group = team.rank() / keys_per_team;
+    int const number = static_cast<int>(team.index()) * keys_per_team + team.rank() % keys_per_team;
+    int const origin = lesser(number, length - 1);
+    typename Merge::Handle const mine = Merge::handle_of(keys[origin]);
+
+    int count = 0;
+    for (int first = group * counting_tile; first < length;
+         first += searches * groups * counting_tile) {
+      count += count_in_tiles(Merge::key_of(mine), origin, first);
+    }
+    int* const counts = team.template scratch<int>();
+    counts[team.rank()] = count;
+    team.barrier();
+    if (group > 0 || number >= length) return;
+    EMMER_UNROLL
+    for (int other = 1; other < groups; ++other)
+      count += counts[other * keys_per_team + team.rank()];
+    target.keys[count] = Merge::key_of(mine);
+    if constexpr (has_values<Value>) target.values[count] = values[origin];
+  }
+
+  /// The keys that end before this one in the tile at `first`, and in the group's next few.
+  KOKKOS_FORCEINLINE_FUNCTION int count_in_tiles(Key const& key, int origin, int first) const {
+    int passed[searches] = {};
+    auto const try_step = [&](int step) {
+      EMMER_UNROLL
+      for (int i = 0; i < searches; ++i) {
+        int const probe = first + i * groups * counting_tile + passed[i] + step - 1;
+        bool const before =
+            ends_before(order, keys[lesser(probe, length - 1)], key, probe < origin);
+        passed[i] += before && probe < length ? step : 0;
+      }
+    };
+    EMMER_NO_UNROLL
+    for (int step = counting_tile / 2; step > 0; step /= 2) try_step(step);
+    try_step(1);
+    int count = 0;
+    EMMER_UNROLL
+    for (int const in_tile : passed) count += in_tile;
+    return count;
+  }
+};
+
+template <class Space, class Key, class Value, class Order>
+void counting_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+                       Order const& order) {
+  using InTile = CountInTile<Key, Value, Order>;
+  using Across = CountAcrossTiles<Key, Value, Order>;
+  Index const tiles = ceil_div(length, counting_tile);
+  Pairs<Key, Value> sorted_tiles = pairs;
+  if (tiles > 1) {
+    auto const [keys, values] = workspace_arrays<Key, Value>(context, length, length);
+    sorted_tiles = {{keys}, {values}};
+  }
+  arch::launch_teams(context.space(), "emmer::sort::count_in_tiles", tiles,
+                     sizeof(typename InTile::Scratch),
+                     InTile{pairs, sorted_tiles, static_cast<int>(length), order});
+  if (tiles == 1) return;
+  arch::launch_teams(context.space(), "emmer::sort::count_across_tiles",
+                     ceil_div(length, Across::keys_per_team), Across::threads * sizeof(int),
+                     Across{sorted_tiles.keys.data, sorted_tiles.values.data, pairs,
+                            static_cast<int>(length), order});
+}
+
+}  // namespace emmer::detail::sorting

@@ -1,0 +1,153 @@
+#pragma once
+
+// Permuting an array's rows: they are gathered into the workspace, and copied back.
+
+#include <Kokkos_Core.hpp>
+#include <utility>
+
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/errors.hpp"
+#include "emmer/core/strided.hpp"
+#include "emmer/core/workspace.hpp"
+
+namespace emmer::detail::sorting {
+
+/// An array of any rank as rows: its first axis numbers them, and the others lie within one.
+template <class T>
+struct Rows {
+  static constexpr int max_axes = 7;
+  Strided<T> firsts;
+  Index count = 0;
+  Index width = 1;
+  int axes = 0;
+  Index extents[max_axes] = {};
+  Index strides[max_axes] = {};
+
+  template <AnyView View>
+  explicit Rows(View const& view) : firsts(strided(view)), count(extent_of(view)) {
+    bool const last_is_fastest =
+        stride_of(view, rank_of<View> - 1) < stride_of(view, rank_of<View> > 1);
+    for (int i = 1; i < rank_of<View>; ++i) {
+      int const axis = last_is_fastest ? rank_of<View> - i : i;
+      add_axis(extent_of(view, axis), stride_of(view, axis));
+    }
+  }
+
+  /// The offset of a row's element from its first.
+  KOKKOS_FORCEINLINE_FUNCTION Index offset(Index element) const {
+    if (axes <= 1) return element * strides[0];
+    Index sum = 0;
+    EMMER_UNROLL
+    for (int axis = 0; axis < max_axes; ++axis) {
+      if (axis >= axes) break;
+      sum += element % extents[axis] * strides[axis];
+      element /= extents[axis];
+    }
+    return sum;
+  }
+
+  /// Whether a row's elements are nearer to each other than to the next row's.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_row_major() const {
+    return axes > 0 && strides[0] < firsts.stride;
+  }
+
+ private:
+  /// Joins it to the axis before where it continues that one.
+  void add_axis(Index extent, Index stride) {
+    width *= extent;
+    if (extent == 1) return;
+    if (axes > 0 && extents[axes - 1] * strides[axes - 1] == stride) {
+      extents[axes - 1] *= extent;
+    } else {
+      extents[axes] = extent;
+      strides[axes++] = stride;
+    }
+  }
+};
+
+/// Gathers the rows into `packed`, or copies them back. That has the same order as the array.
+template <class T, class Place, bool Gather>
+struct MoveRows {
+  Rows<T> rows;
+  Strided<Place const> places;
+  T* packed;
+
+  /// One element, on a GPU.
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    if (rows.width == 1) return move(i, i, 0);
+    Index const run = rows.is_row_major() ? rows.width : rows.count;
+    Index const outer = i / run;
+    Index const inner = i - outer * run;
+    rows.is_row_major() ? move(i, outer, rows.offset(inner)) : move(i, inner, rows.offset(outer));
+  }
+
+  /// Whole rows, on a CPU.
+  void operator()(Range share, Index /*thread*/) const {
+    MoveRows const self = *this;  // So that the compiler knows that stores leave it alone.
+    if (rows.is_row_major()) {
+      for (Index row = share.begin; row < share.end; ++row) {
+        for (Index element = 0; element < self.rows.width; ++element) {
+          self.move(row * self.rows.width + element, row, self.rows.offset(element));
+        }
+      }
+    } else {
+      for (Index element = 0; element < rows.width; ++element) {
+        Index const offset = rows.offset(element);
+        for (Index row = share.begin; row < share.end; ++row) {
+          self.move(element * self.rows.count + row, row, offset);
+        }
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void move(Index i, Index row, Index offset) const {
+    if constexpr (Gather) {
+      packed[i] = (&rows.firsts[static_cast<Index>(places[row])])[offset];
+    } else {
+      (&rows.firsts[row])[offset] = packed[i];
+    }
+  }
+};
+
+/// `packed` has room for the whole array.
+template <class Space, class T, class Place>
+void permute_rows(Space const& space, Strided<Place const> places, Rows<T> const& rows,
+                  void* packed) {
+  auto const launch = [&](char const* label, auto const& move) {
+    if constexpr (arch::is_gpu<Space>) {
+      arch::launch_range(space, label, rows.count * rows.width, move);
+    } else {
+      arch::launch_shares(space, label, rows.count, move);
+    }
+  };
+  launch("emmer::sort::gather_rows",
+         MoveRows<T, Place, true>{rows, places, static_cast<T*>(packed)});
+  launch("emmer::sort::unpack_rows",
+         MoveRows<T, Place, false>{rows, places, static_cast<T*>(packed)});
+}
+
+template <class Place>
+struct IsOutOfRange {
+  Strided<Place const> places;
+  Index count;
+  KOKKOS_FUNCTION bool operator()(Index i) const {
+    return static_cast<std::uint64_t>(places[i]) >= static_cast<std::uint64_t>(count);
+  }
+};
+
+/// Reads device data, and so waits.
+template <class Space, AnyView Indices>
+void require_indices_in_range(Space const& space, Indices const& indices) {
+  char const* const label = "emmer::sort::validate";
+  auto const places = read_only(indices);
+  Index const count = extent_of(indices);
+  Index const fault =
+      arch::find_first(space, label, count, IsOutOfRange<ElementOf<Indices>>{places, count});
+  if (fault == count) return;
+  refuse("permute", "index ", fault, " is ",
+         download<typename Indices::memory_space>(space, label, &places[fault]),
+         ", but must be from 0 to ", count - 1);
+}
+
+}  // namespace emmer::detail::sorting
