@@ -4,7 +4,8 @@ include("${PROJECT_SOURCE_DIR}/cmake/Peers.cmake")
 add_library(emmer_harness OBJECT harness.cpp)
 target_link_libraries(emmer_harness PUBLIC emmer_program benchmark::benchmark)
 
-add_executable(bench_sort sort/suite.cpp sort/arrays.cpp sort/segments.cpp sort/bitonic.cpp sort/chunks.cpp)
+add_executable(bench_sort sort/suite.cpp sort/arrays.cpp sort/segments.cpp sort/teams.cpp
+  sort/bitonic.cpp sort/chunks.cpp)
 foreach(family fft spmv gemv)
   add_executable(bench_${family} ${family}.cpp)
 endforeach()

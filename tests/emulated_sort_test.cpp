@@ -102,6 +102,14 @@ TEST(EmulatedChunks, PassThroughThePipeline) {
                           HostMemory::ordinary, emmer::descending);
 }
 
+TEST(EmulatedChunks, SortKeysAloneAfterKeysWithValues) {
+  emmer::Context<Waves32> context;
+  auto const keys = random_keys<std::uint16_t>(400);
+  check_chunked_sort<int>(context, random_keys<float>(400), 100, HostMemory::ordinary,
+                          emmer::descending);
+  check_chunked_sort(context, keys, 100, HostMemory::ordinary, emmer::ascending);
+}
+
 /// Makes the allocation with this number fail, counting from 0, while it lives.
 class FailingAllocation {
  public:
@@ -140,7 +148,7 @@ TEST(EmulatedChunks, LoseNothingWhicheverAllocationFails) {
             emmer::chunked_sort_by_key(context, keys.view, values.view, chunk, emmer::descending);
           }) != "nothing was thrown";
     }
-    EXPECT_GE(failures, 7);
+    EXPECT_GE(failures, 6);
     reference.expect_stable(keys.elements());
     reference.expect_values(values.elements());
   }

@@ -79,6 +79,11 @@ TEST_F(SortMemory, IsAFewChunksOfTheDeviceWhateverKeysRepeat) {
     bool const on_gpu = emmer::detail::arch::is_gpu<Space>;
     EXPECT_LE(peak_of(call, true),
               on_gpu ? 8 * chunk * Index{sizeof(int)} : one_copy_of(array_bytes));
+    emmer::Context context{Space{}};
+    Recorder const recorder;
+    call(context);
+    EXPECT_LE(Recorder::peak_bytes[Kokkos::SharedHostPinnedSpace::name()],
+              one_copy_of(array_bytes));
   }
 }
 

@@ -136,6 +136,32 @@ TEST_P(Sort, FindsTheStableOrderWithoutTouchingTheKeys) {
   }
 }
 
+struct Empty {};
+
+struct alignas(256) Aligned {
+  KOKKOS_FUNCTION explicit Aligned(Index from = 0) : number(from) {}
+  KOKKOS_FUNCTION bool operator<(Aligned const& other) const { return number < other.number; }
+  Index number;
+};
+
+TEST_P(Sort, TakesUnusualTypes) {
+  constexpr Index length = 2000;
+  Array<bool> const flags("flags", length);
+  Kokkos::deep_copy(Kokkos::subview(flags, Kokkos::pair(0, 700)), true);
+  emmer::sort_by_key(context, flags, Array<Empty>("empty", length));
+  auto const sorted_flags = to_host(flags);
+  EXPECT_EQ(std::ranges::count(sorted_flags, true), 700);
+  EXPECT_EQ(std::ranges::find(sorted_flags, true) - sorted_flags.begin(), length - 700);
+
+  Array<char> const room("room", (length + 1) * sizeof(Aligned));
+  Array<Aligned> const keys(emmer::detail::aligned_for<Aligned>(room.data()), length);
+  std::vector<Aligned> on_host = keys_in<Aligned>(Pattern::reversed, length);
+  Kokkos::deep_copy(keys, emmer::view(on_host));
+  emmer::sort(context, keys);
+  Kokkos::deep_copy(emmer::view(on_host), keys);
+  for (Index i = 0; i < length; ++i) ASSERT_EQ(on_host[i].number, i + 1);
+}
+
 TEST(LongSort, CountsBytesInSeveralPortions) {
   auto keys = random_keys<std::int8_t>(9'000'001);
   auto const on_device = to_device(keys);
@@ -178,6 +204,11 @@ TEST(Orders, PutNaNsLastWhenCalledDirectly) {
   EXPECT_TRUE(emmer::ascending(1.0, nan) && emmer::descending(1.0, nan));
   EXPECT_FALSE(emmer::ascending(nan, 1.0) || emmer::descending(nan, 1.0) ||
                emmer::ascending(nan, nan));
+  using Half = Kokkos::Experimental::half_t;
+  EXPECT_TRUE(emmer::descending(static_cast<Half>(1.0), static_cast<Half>(nan)));
+#if defined(__FLT16_MAX__) && !defined(__NVCC__)
+  EXPECT_TRUE(emmer::ascending(static_cast<_Float16>(1.0), static_cast<_Float16>(nan)));
+#endif
   EXPECT_FALSE(emmer::ascending(-0.0, 0.0) || emmer::descending(0.0, -0.0));
 }
 

@@ -6,6 +6,7 @@ namespace test {
 namespace {
 
 using Policy = Kokkos::TeamPolicy<Space>;
+constexpr int own_scratch = 132;
 
 /// A team sorts each segment. `GpuForm` runs what a GPU would, on any backend.
 template <class Key, class Order, bool WithValues, bool GpuForm>
@@ -17,6 +18,8 @@ struct SortSegment {
 
   KOKKOS_FUNCTION void operator()(Policy::member_type const& member) const {
     auto const range = Kokkos::pair(bounds(member.league_rank()), bounds(member.league_rank() + 1));
+    // With no more scratch than this, its end is not aligned.
+    if (member.team_scratch(0).get_shmem(own_scratch) == nullptr) Kokkos::abort("no scratch");
     auto const my_keys = Kokkos::subview(keys, range);
     auto const my_values = Kokkos::subview(values, range);
     if constexpr (GpuForm) {
@@ -48,7 +51,7 @@ void check_teams(Launch launch, Order const& order) {
                 std::min(launch.threads, Space{}.concurrency()), launch.lanes);
   std::size_t const bytes = WithValues ? emmer::team::sort_scratch_size<Key, int>(1025)
                                        : emmer::team::sort_scratch_size<Key>(1025);
-  policy.set_scratch_size(0, Kokkos::PerTeam(launch.with_scratch ? bytes : 0));
+  policy.set_scratch_size(0, Kokkos::PerTeam(own_scratch + (launch.with_scratch ? bytes : 0)));
   Kokkos::parallel_for("sort_segments", policy, kernel);
 
   auto const keys = to_host(kernel.keys);

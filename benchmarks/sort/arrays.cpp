@@ -195,6 +195,19 @@ void add_argsort(Input<U32> input) {
   add_case(case_name("argsort", input), rows);
 }
 
+/// Moves keys into their sorted order, which is a random one. No peer has this.
+void add_permute(Input<U32> input) {
+  add_case(case_name("permute", input),
+           {{"emmer", Role::ours, [=](State& state) {
+               Resident<U32> const home(input);
+               Array<U32> const order("order", input.length);
+               emmer::Context context{Space{}};
+               home.data.fill();
+               emmer::argsort(context, home.keys, order);
+               return home.measure(state, [&] { emmer::permute(context, order, home.keys); });
+             }}});
+}
+
 }  // namespace
 
 void add_array_cases(Options const& options) {
@@ -217,6 +230,7 @@ void add_array_cases(Options const& options) {
     add_sort_by_key<double>({length});
     add_stable_sort<float>({length});
     add_argsort({length});
+    add_permute({length});
     add_comparator_sort({length});
     for (Pattern const pattern : {Pattern::equal, Pattern::few, Pattern::sorted, Pattern::reversed,
                                   Pattern::organ_pipe, Pattern::bunched}) {

@@ -15,6 +15,7 @@ namespace bench {
 
 void add_array_cases(Options const& options);
 void add_segment_cases(Options const& options);
+void add_team_cases(Options const& options);
 void add_bitonic_cases(Options const& options);
 void add_chunk_cases(Options const& options);
 

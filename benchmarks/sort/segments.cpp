@@ -85,7 +85,10 @@ double with_std_sort(State& state, Resident<Key> const& home, Segments const& se
   auto const sort_one = [=](int segment) {
     int const begin = offsets[segment];
     int const end = offsets[segment + 1];
-    if (data.values == nullptr) return std::sort(data.keys + begin, data.keys + end);
+    if (data.values == nullptr) {
+      std::sort(data.keys + begin, data.keys + end);
+      return;
+    }
     for (int i = begin; i < end; ++i)
       pairs[i] = std::uint64_t{data.keys[i]} << 32U | data.values[i];
     std::sort(pairs + begin, pairs + end);
@@ -104,9 +107,11 @@ double with_std_sort(State& state, Resident<Key> const& home, Segments const& se
 double with_emmer(State& state, Resident<Key> const& home, Segments const& segments) {
   emmer::Context context{Space{}};
   auto const run = [&] {
-    if (home.data.values == nullptr)
-      return emmer::segmented_sort(context, home.keys, segments.offsets);
-    emmer::segmented_sort_by_key(context, home.keys, home.values, segments.offsets);
+    if (home.data.values == nullptr) {
+      emmer::segmented_sort(context, home.keys, segments.offsets);
+    } else {
+      emmer::segmented_sort_by_key(context, home.keys, home.values, segments.offsets);
+    }
   };
   return measure_segments(state, home, segments, run, home.data);
 }

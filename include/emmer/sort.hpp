@@ -4,7 +4,7 @@
 // emmer::ascending, emmer::descending or any strict weak order.
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
+
 #include <concepts>
 #include <limits>
 #include <utility>
@@ -82,12 +82,10 @@ void permute(On&& on, Indices const& indices, Arrays const&... arrays) {
   using namespace detail::sorting;
   check_permutation<SpaceOf<On>>(indices, arrays...);
   Call call(on, "emmer::permute");
-  auto const& space = call.context().space();
-  if constexpr (validate_every_call) require_indices_in_range(space, indices);
-  auto const most_bytes = std::max({std::size_t{0}, arrays.size() * sizeof(ElementOf<Arrays>)...});
-  [[maybe_unused]] auto* const packed =
-      workspace<char>(call.context(), static_cast<Index>(most_bytes));
-  (permute_rows(space, read_only(indices), Rows<ElementOf<Arrays>>(arrays), packed), ...);
+  if constexpr (validate_every_call) require_indices_in_range(space_of(on), indices);
+  // All of the room is reserved before any array moves.
+  (workspace<ElementOf<Arrays>>(call.context(), static_cast<Index>(arrays.size())), ...);
+  (permute_rows(call.context(), read_only(indices), Rows<ElementOf<Arrays>>(arrays)), ...);
 }
 
 /// Sorts in place with Batcher's network: any length, no workspace, not stable.
@@ -252,7 +250,7 @@ template <class Key, class Value = detail::sorting::NoValue>
 std::size_t sort_scratch_size(std::size_t length) {
   using namespace detail::sorting;
   using Item = typename ScalarItems<Key, Value, Ascending>::Item;  // No order makes a larger one.
-  return ScratchItems<Item>::bytes(static_cast<detail::Index>(length)) + alignof(Item);
+  return ScratchItems<Item>::bytes(static_cast<detail::Index>(length));
 }
 
 /// Sorts a View inside a kernel. All of the team call it, and it begins and ends with a barrier.

@@ -51,20 +51,21 @@ inline constexpr auto split_orders = [] {
 
 /// The lanes whose bits in `mask` are clear, and then the others. For up to 8 lanes.
 template <class V>
-EMMER_HOST_INLINE V split_lanes(V const& vector, unsigned mask) {
+EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask) {
   constexpr int lanes = lanes_of<V>;
+  if constexpr (lanes == 1) {
+    return vector;
 #ifdef EMMER_X86_VECTORS
-  if constexpr (sizeof(V) > 16) {
+  } else if constexpr (sizeof(V) == 64) {
+    // The forms with no mask make GCC 12 warn of an uninitialized vector.
     __m128i const order = _mm_loadu_si64(split_orders<lanes, 8>[mask].data());
-    if constexpr (sizeof(V) == 64) {
-      return V(_mm512_maskz_permutexvar_epi64(0xff, _mm512_maskz_cvtepu8_epi64(0xff, order),
-                                              __m512i(vector)));
-    } else {
-      return V(_mm256_permutevar8x32_epi32(__m256i(vector), _mm256_cvtepu8_epi32(order)));
-    }
-  } else
+    return V(_mm512_maskz_permutexvar_epi64(0xff, _mm512_maskz_cvtepu8_epi64(0xff, order),
+                                            __m512i(vector)));
+  } else if constexpr (sizeof(V) == 32) {
+    __m128i const order = _mm_loadu_si64(split_orders<lanes, 8>[mask].data());
+    return V(_mm256_permutevar8x32_epi32(__m256i(vector), _mm256_cvtepu8_epi32(order)));
 #endif
-  {
+  } else {
 #if !defined(__clang__) && (defined(__SSSE3__) || defined(__ARM_NEON))
     using Bytes = Vector<std::uint8_t, sizeof(V)>;
     return V(
@@ -80,16 +81,15 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, unsigned mask) {
 /// room, or apart.
 template <class V, class T>
 EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* back) {
-#ifdef EMMER_X86_VECTORS
   if constexpr (lanes_of<V> == 16) {
+#ifdef EMMER_X86_VECTORS
     // Compressing straight to memory is very slow on some AMD cores.
     int const count = std::popcount(mask);
     store(front, _mm512_maskz_compress_epi32(_mm512_knot(mask), __m512i(vector)));
     _mm512_mask_storeu_epi32(back - count, (1U << count) - 1,
                              _mm512_maskz_compress_epi32(mask, __m512i(vector)));
-  } else
 #endif
-  {
+  } else {
     V const split = split_lanes(vector, mask);
     store(front, split);
     store(back - lanes_of<V>, split);

@@ -101,6 +101,12 @@ void launch_range(Space const& space, char const* label, Index count, Task const
   Kokkos::parallel_for(label, range_policy(space, count).set_chunk_size(1), task);
 }
 
+/// The same for tasks of one element each, which a CPU's threads take in long runs.
+template <class Space, class Task>
+void launch_elements(Space const& space, char const* label, Index count, Task const& task) {
+  Kokkos::parallel_for(label, range_policy(space, count), task);
+}
+
 /// Stands for an execution space in code that is already inside a CPU kernel.
 struct CallingThread {
   static int concurrency() { return 1; }

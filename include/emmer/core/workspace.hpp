@@ -1,8 +1,10 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <string>
 #include <tuple>
@@ -34,19 +36,31 @@ Kokkos::View<T*, typename Space::memory_space> zeros(Space const& space, std::st
                                                         static_cast<std::size_t>(count));
 }
 
+/// The first address from `room` on where a `T` may lie.
+template <class T>
+KOKKOS_FUNCTION T* aligned_for(void* room) {
+  auto const skipped = (0 - reinterpret_cast<std::uintptr_t>(room)) % alignof(T);
+  return reinterpret_cast<T*>(static_cast<unsigned char*>(room) + skipped);
+}
+
+/// The room that a `T` takes in an array. A type that stands for no data specializes it to 0.
+template <class T>
+inline constexpr Index stored_bytes = sizeof(T);
+
 /// Uninitialized memory that only grows.
 template <class Memory>
 class Buffer {
  public:
   template <class T, class Space>
   T* reserve(Space const& space, char const* label, Index count) {
-    Index const bytes = count * Index{sizeof(T)};
+    constexpr Index slack = alignof(T) > alignof(std::max_align_t) ? alignof(T) : 0;
+    Index const bytes = count * stored_bytes<T> + slack;
     if (static_cast<Index>(bytes_.size()) < bytes) {
       if (bytes_.is_allocated()) space.fence(label);
       bytes_ = {};  // Freed first, so that the peak is the new size alone.
       bytes_ = allocate<unsigned char, Memory>(space, label, bytes);
     }
-    return reinterpret_cast<T*>(bytes_.data());
+    return aligned_for<T>(bytes_.data());
   }
 
  private:
@@ -60,13 +74,16 @@ T* workspace(Context<Space>& context, Index count) {
       context.space(), "emmer::context::workspace", count);
 }
 
-/// The workspace as several arrays, with a count for each type. An empty type takes no room.
+template <std::size_t Bytes>
+struct alignas(Bytes) AlignedLine {};
+
+/// The workspace as several arrays, with a count for each type. Each starts on a GPU's cache line.
 template <class... T, class Space, class... Count>
 std::tuple<T*...> workspace_arrays(Context<Space>& context, Count... counts) {
-  constexpr Index alignment = 256;
-  std::array<Index, sizeof...(T)> const sizes{
-      (std::is_empty_v<T> ? 0 : round_up(counts * Index{sizeof(T)}, alignment))...};
-  auto* next = workspace<unsigned char>(context, std::reduce(sizes.begin(), sizes.end()));
+  constexpr std::size_t alignment = std::max({std::size_t{128}, alignof(T)...});
+  using Line = AlignedLine<alignment>;
+  std::array<Index, sizeof...(T)> const sizes{ceil_div(counts * stored_bytes<T>, alignment)...};
+  auto* next = workspace<Line>(context, std::reduce(sizes.begin(), sizes.end()));
   auto size = sizes.begin();
   auto const take = [&] { return std::exchange(next, next + *size++); };
   return {reinterpret_cast<T*>(take())...};

@@ -8,6 +8,7 @@
 
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/core/workspace.hpp"
 
 namespace emmer::detail::sorting {
 
@@ -16,9 +17,6 @@ struct NoValue {};
 
 template <class Value>
 inline constexpr bool has_values = !std::is_same_v<Value, NoValue>;
-
-template <class Value>
-inline constexpr Index value_bytes = has_values<Value> ? sizeof(Value) : 0;
 
 /// On the calling thread of a CPU.
 template <class T>
@@ -127,3 +125,7 @@ PairLines<ElementOf<Keys>, ElementOf<Values>> rows_of(Keys const& keys, Values c
 }
 
 }  // namespace emmer::detail::sorting
+
+template <>
+inline constexpr emmer::detail::Index emmer::detail::stored_bytes<emmer::detail::sorting::NoValue> =
+    0;

@@ -56,7 +56,6 @@ struct ChunkResources {
   struct Buffers {
     Buffer<typename Space::memory_space> device;
     Buffer<PinnedSpace> relay;
-    Buffer<PinnedSpace> sorted_chunks;
   };
 
   std::vector<Space> copiers;  // One instance for each direction of the link.
@@ -65,84 +64,100 @@ struct ChunkResources {
   Buffers values;
 };
 
-/// Carries one array's chunks between the host and their slots on the device. A copy to or from
-/// ordinary memory would hold the host up, so that goes by a page-locked relay.
+/// Some of a chunk: where it is in the user's array, in the relay, and on the device.
+struct ChunkPiece {
+  Index home;
+  Index relay;
+  Index device;
+  Index length;
+};
+
+/// Carries one array's pieces between the host and the device. A copy to or from ordinary memory
+/// would hold the host up, so that goes by the relay, which is page-locked.
 template <class Space, class T>
 class Ferry {
   using Memory = typename Space::memory_space;
 
  public:
+  /// The relay has room for `kept` elements at least, even if the user's array needs none.
   Ferry(Space const& space, typename ChunkResources<Space>::Buffers& buffers, Strided<T> home,
-        Index capacity) {
+        Index capacity, Index kept)
+      : home_(home),
+        is_direct_(!has_values<T> || (home.stride == 1 && arch::is_page_locked(home.data))),
+        device_(buffers.device.template reserve<T>(space, "emmer::sort::device_chunks", capacity)),
+        relay_(buffers.relay.template reserve<T>(space, "emmer::sort::pinned_chunks",
+                                                 is_direct_ ? kept : greater(kept, capacity))) {}
+
+  Strided<T> device() const { return {device_}; }
+  Strided<T> relay() const { return {relay_}; }
+
+  /// Before a trip from home. Returns its seconds, as drop_off does.
+  double pick_up(ChunkPiece const& piece) const {
+    return is_direct_ ? 0 : copy_on_host(relay().from(piece.relay), home_.from(piece.home), piece);
+  }
+
+  void send(Space const& copier, ChunkPiece const& piece, bool from_home) const {
     if constexpr (has_values<T>) {
-      device_ = buffers.device.template reserve<T>(space, "emmer::sort::device_chunks", capacity);
-      if (home.stride == 1 && arch::is_page_locked(home.data)) return;
-      relay_ = buffers.relay.template reserve<T>(space, "emmer::sort::pinned_chunks", capacity);
+      enqueue_copy<Memory, PinnedSpace>(copier, device_ + piece.device, port(piece, from_home),
+                                        piece.length);
     }
   }
 
-  Strided<T> on_device() const { return {device_}; }
-
-  /// Before `send`, for a chunk of the user's array. Returns where to send it from.
-  Strided<T> pick_up(Strided<T> chunk, Index place, Index count) const {
-    if (relay_ == nullptr) return chunk;
-    copy_on_host({relay_ + place}, chunk, count);
-    return {relay_ + place};
-  }
-
-  void send(Space const& copier, Strided<T> from, Index place, Index count) const {
+  void fetch(Space const& copier, ChunkPiece const& piece, bool to_home) const {
     if constexpr (has_values<T>) {
-      enqueue_copy<Memory, PinnedSpace>(copier, device_ + place, from.data, count);
+      enqueue_copy<PinnedSpace, Memory>(copier, port(piece, to_home), device_ + piece.device,
+                                        piece.length);
     }
   }
 
-  /// Where to fetch a chunk of the user's array to. `drop_off` follows, once it has arrived.
-  Strided<T> landing(Strided<T> chunk, Index place) const {
-    return relay_ == nullptr ? chunk : Strided<T>{relay_ + place};
+  /// After a trip home has arrived.
+  double drop_off(ChunkPiece const& piece) const {
+    return is_direct_ ? 0 : copy_on_host(home_.from(piece.home), relay().from(piece.relay), piece);
   }
 
-  void fetch(Space const& copier, Strided<T> to, Index place, Index count) const {
-    if constexpr (has_values<T>) {
-      enqueue_copy<PinnedSpace, Memory>(copier, to.data, device_ + place, count);
-    }
-  }
-
-  void drop_off(Strided<T> chunk, Index place, Index count) const {
-    if (relay_ != nullptr) copy_on_host(chunk, {relay_ + place}, count);
-  }
-
-  bool relays() const { return relay_ != nullptr; }
+  bool is_direct() const { return is_direct_; }
 
  private:
-  /// One thread copies at a fraction of the link's speed, so all take part.
-  static void copy_on_host(Strided<T> to, Strided<T> from, Index count) {
-    Kokkos::DefaultHostExecutionSpace const host;
-    launch_copy(host, "emmer::sort::relay_chunk", to, from, count);
-    host.fence("emmer::sort::relay_chunk");
+  T* port(ChunkPiece const& piece, bool is_home) const {
+    return is_home && is_direct_ ? home_.data + piece.home : relay_ + piece.relay;
   }
 
-  T* device_ = nullptr;
-  T* relay_ = nullptr;
+  /// One thread copies at a fraction of the link's speed, so all take part.
+  static double copy_on_host(Strided<T> to, Strided<T> from, ChunkPiece const& piece) {
+    Kokkos::Timer const timer;
+    Kokkos::DefaultHostExecutionSpace const host;
+    launch_copy(host, "emmer::sort::relay_chunk", to, from, piece.length);
+    host.fence("emmer::sort::relay_chunk");
+    return timer.seconds();
+  }
+
+  Strided<T> home_;
+  bool is_direct_;
+  T* device_;
+  T* relay_;
 };
 
 /// Chunk c goes through slot c % slots: in on one helper instance, sorted on the Context's own, and
 /// out on another helper. Events order the three; the host waits only to reuse a slot.
+///
+/// Each trip takes sort(pairs, length), which enqueues on the Context's instance.
 template <class Space, class Key, class Value>
 class ChunkPipeline {
   using Instance = typename Space::execution_space;
   using Data = Pairs<Key, Value>;
 
  public:
-  ChunkPipeline(Context<Space>& context, Data const& home, Index length, Index chunk_length)
+  /// The relay can hold all of the data if `keeps_copy`.
+  ChunkPipeline(Context<Space>& context, Data const& home, Index length, Index chunk_length,
+                bool keeps_copy)
       : sorter_(context.space()),
         resources_(resource<ChunkResources<Instance>>(context)),
-        home_(home),
         length_(length),
         chunk_length_(chunk_length),
         chunks_(ceil_div(length, chunk_length)),
         slots_(lesser<Index>(settings_of<SortSettings>(context).chunk_buffers, chunks_)),
-        keys_(sorter_, resources_.keys, home.keys, lesser(slots_ * chunk_length, length)),
-        values_(sorter_, resources_.values, home.values, lesser(slots_ * chunk_length, length)) {
+        keys_(sorter_, resources_.keys, home.keys, capacity(), keeps_copy ? length : 0),
+        values_(sorter_, resources_.values, home.values, capacity(), keeps_copy ? length : 0) {
     if (resources_.copiers.empty()) resources_.copiers = arch::helper_instances(sorter_, 2);
     sorter_.fence("emmer::sort::begin_chunks");  // Earlier work may still be writing the keys.
   }
@@ -156,103 +171,106 @@ class ChunkPipeline {
   }
 
   ChunkTimes times() const { return times_; }
+  Data copy() const { return {keys_.relay(), values_.relay()}; }
 
-  /// Page-locked room for one more copy of the data.
-  Data reserve_host_copy() {
-    char const* const label = "emmer::sort::sorted_chunks";
-    return {{resources_.keys.sorted_chunks.template reserve<Key>(sorter_, label, length_)},
-            {resources_.values.sorted_chunks.template reserve<Value>(
-                sorter_, label, has_values<Value> ? length_ : 0)}};
-  }
-
-  /// Sorts each of the user's chunks into the same place in `target`: the user's data again, or
-  /// the host copy. sort(pairs, length) enqueues on the Context's instance.
+  /// Sorts each of the user's chunks in place.
   template <class Sort>
-  void sort_chunks(Data const& target, Sort const& sort) {
-    run(target, sort, [&](Index chunk, auto const& send) {
-      Data const source = home_.from(chunk * chunk_length_);
-      Kokkos::Timer const timer;
-      Data const ready{keys_.pick_up(source.keys, place_of(chunk), length_of(chunk)),
-                       values_.pick_up(source.values, place_of(chunk), length_of(chunk))};
-      if (keys_.relays() || values_.relays()) times_.copy_in += timer.seconds();
-      send([&](auto const& piece) { piece(ready, length_of(chunk)); });
-    });
+  void sort_chunks(Sort const& sort) {
+    run({true, true}, sort,
+        [&](Index chunk, auto const& take) { take(whole(chunk).device, whole(chunk).length); });
   }
 
-  /// Fills each of the user's chunks with some pieces of the host copy, sorted.
-  /// pieces_of(chunk, piece) calls piece(pairs, length) for each.
+  /// Sorts each of the user's chunks into the same place in the copy.
+  template <class Sort>
+  void sort_chunks_into_copy(Sort const& sort) {
+    run({true, false}, sort,
+        [&](Index chunk, auto const& take) { take(whole(chunk).home, whole(chunk).length); });
+  }
+
+  /// Fills each of the user's chunks with some pieces of the copy, sorted, and uses those up.
+  /// pieces_of(chunk, take) calls take(first, length) for each.
   template <class Sort, class Pieces>
-  void gather_chunks(Pieces const& pieces_of, Sort const& sort) {
-    run(home_, sort, [&](Index chunk, auto const& send) {
-      send([&](auto const& piece) { pieces_of(chunk, piece); });
-    });
+  void gather_chunks(Sort const& sort, Pieces const& pieces_of) {
+    run({false, true}, sort, pieces_of);
   }
 
  private:
-  template <class Sort, class Fill>
-  void run(Data const& target, Sort const& sort, Fill const& fill) {
-    for (Index chunk = 0; chunk < chunks_ + slots_; ++chunk) {
-      if (chunk >= slots_) finish(chunk - slots_, target);
-      if (chunk >= chunks_) continue;
-      fill(chunk, [&](auto const& for_each_piece) { copy_in(chunk, for_each_piece); });
-      auto& slot = slot_of(chunk);
-      slot.copy_in.end.hold_back(sorter_);
-      slot.sort.run(sorter_, [&] {
-        sort(Data{keys_.on_device(), values_.on_device()}.from(place_of(chunk)), length_of(chunk));
+  struct Route {
+    bool from_home;
+    bool to_home;
+  };
+
+  /// A chunk that comes back to the relay takes the pieces that it left from.
+  template <class Sort, class Pieces>
+  void run(Route route, Sort const& sort, Pieces const& pieces_of) {
+    auto const for_each_piece = [&](Index chunk, auto const& visit) {
+      ChunkPiece next = whole(chunk);
+      pieces_of(chunk, [&](Index first, Index length) {
+        visit(ChunkPiece{next.home, first, next.device, length});
+        next.home += length;
+        next.device += length;
       });
-      copy_out(chunk, target);
+    };
+    for (Index chunk = 0; chunk < chunks_ + slots_; ++chunk) {
+      if (chunk >= slots_) finish(chunk - slots_, route, for_each_piece);
+      if (chunk < chunks_) start(chunk, route, for_each_piece, sort);
     }
   }
 
-  template <class Pieces>
-  void copy_in(Index chunk, Pieces const& for_each_piece) {
-    Instance const& copier = resources_.copiers[0];
-    slot_of(chunk).copy_in.run(copier, [&] {
-      Index place = place_of(chunk);
-      for_each_piece([&](Data const& piece, Index count) {
-        keys_.send(copier, piece.keys, place, count);
-        values_.send(copier, piece.values, place, count);
-        place += count;
+  template <class ForEach, class Sort>
+  void start(Index chunk, Route route, ForEach const& for_each_piece, Sort const& sort) {
+    auto& slot = resources_.slots[chunk % slots_];
+    Instance const& inbound = resources_.copiers[0];
+    Instance const& outbound = resources_.copiers[1];
+    if (route.from_home) {
+      for_each_piece(chunk, [&](ChunkPiece const& piece) {
+        times_.copy_in += keys_.pick_up(piece) + values_.pick_up(piece);
+      });
+    }
+    slot.copy_in.run(inbound, [&] {
+      for_each_piece(chunk, [&](ChunkPiece const& piece) {
+        keys_.send(inbound, piece, route.from_home);
+        values_.send(inbound, piece, route.from_home);
       });
     });
-  }
-
-  void copy_out(Index chunk, Data const& target) {
-    Instance const& copier = resources_.copiers[1];
-    Index const place = place_of(chunk);
-    Data to = target.from(chunk * chunk_length_);
-    if (is_home(target)) to = {keys_.landing(to.keys, place), values_.landing(to.values, place)};
-    slot_of(chunk).sort.end.hold_back(copier);
-    slot_of(chunk).copy_out.run(copier, [&] {
-      keys_.fetch(copier, to.keys, place, length_of(chunk));
-      values_.fetch(copier, to.values, place, length_of(chunk));
+    slot.copy_in.end.hold_back(sorter_);
+    slot.sort.run(sorter_, [&] {
+      sort(Data{keys_.device(), values_.device()}.from(whole(chunk).device), whole(chunk).length);
+    });
+    slot.sort.end.hold_back(outbound);
+    auto const fetch = [&](auto const& ferry) {
+      if (route.to_home && ferry.is_direct()) return ferry.fetch(outbound, whole(chunk), true);
+      for_each_piece(chunk, [&](ChunkPiece const& piece) { ferry.fetch(outbound, piece, false); });
+    };
+    slot.copy_out.run(outbound, [&] {
+      fetch(keys_);
+      fetch(values_);
     });
   }
 
-  void finish(Index chunk, Data const& target) {
-    auto const& slot = slot_of(chunk);
+  template <class ForEach>
+  void finish(Index chunk, Route route, ForEach const& for_each_piece) {
+    auto const& slot = resources_.slots[chunk % slots_];
     slot.copy_out.end.wait();
     times_.copy_in += slot.copy_in.seconds();
     times_.sort += slot.sort.seconds();
     times_.copy_out += slot.copy_out.seconds();
-    if (!is_home(target) || !(keys_.relays() || values_.relays())) return;
-    Data const to = home_.from(chunk * chunk_length_);
-    Kokkos::Timer const timer;
-    keys_.drop_off(to.keys, place_of(chunk), length_of(chunk));
-    values_.drop_off(to.values, place_of(chunk), length_of(chunk));
-    times_.copy_out += timer.seconds();
+    if (!route.to_home) return;
+    for_each_piece(chunk, [&](ChunkPiece const& piece) {
+      times_.copy_out += keys_.drop_off(piece) + values_.drop_off(piece);
+    });
   }
 
-  bool is_home(Data const& data) const { return data.keys.data == home_.keys.data; }
-  auto& slot_of(Index chunk) const { return resources_.slots[chunk % slots_]; }
-  Index place_of(Index chunk) const { return chunk % slots_ * chunk_length_; }
-  Index length_of(Index chunk) const {
-    return lesser(length_ - chunk * chunk_length_, chunk_length_);
+  Index capacity() const { return lesser(slots_ * chunk_length_, length_); }
+
+  /// It names no place in the relay.
+  ChunkPiece whole(Index chunk) const {
+    return {chunk * chunk_length_, 0, chunk % slots_ * chunk_length_,
+            lesser(length_ - chunk * chunk_length_, chunk_length_)};
   }
 
   Instance sorter_;
   ChunkResources<Instance>& resources_;
-  Data home_;
   Index length_;
   Index chunk_length_;
   Index chunks_;

@@ -30,8 +30,8 @@ ChunkTimes sort_each_chunk(Context<Space>& context, Strided<Key> keys, Index len
     sort_array<Stability::unstable>(context, chunk, count, order);
   };
   if constexpr (arch::is_gpu<Space>) {
-    ChunkPipeline<Space, Key, NoValue> pipeline(context, {keys, {}}, length, chunk_length);
-    pipeline.sort_chunks({keys, {}}, sort);
+    ChunkPipeline<Space, Key, NoValue> pipeline(context, {keys, {}}, length, chunk_length, false);
+    pipeline.sort_chunks(sort);
     return pipeline.times();
   } else {
     return timed_on_cpu(context, [&] {
@@ -56,7 +56,7 @@ class ChunkedSort {
   ChunkedSort(Context<Space>& context, Data const& home, Index length, Index chunk_length,
               Order const& order)
       : context_(context),
-        pipeline_(context, home, length, chunk_length),
+        pipeline_(context, home, length, chunk_length, chunk_length < length),
         home_(home),
         length_(length),
         chunk_length_(chunk_length),
@@ -68,11 +68,11 @@ class ChunkedSort {
       sort_array<Stability::stable>(context_, chunk, count, order_);
     };
     if (chunks_ <= 1) {
-      pipeline_.sort_chunks(home_, sort);
+      pipeline_.sort_chunks(sort);
       return pipeline_.times();
     }
-    Data const sorted = pipeline_.reserve_host_copy();
-    pipeline_.sort_chunks(sorted, sort);
+    pipeline_.sort_chunks_into_copy(sort);
+    Data const sorted = pipeline_.copy();
 
     Kokkos::Timer const timer;
     bool const pieces_are_long = chunk_length_ / chunks_ >= min_piece_length;
@@ -80,14 +80,14 @@ class ChunkedSort {
     if (!pieces_are_long) merge_on_host(sorted);
     double const host_seconds = timer.seconds();
 
-    auto const pieces_of = [&](Index chunk, auto const& piece) {
+    auto const pieces_of = [&](Index chunk, auto const& take) {
       for (Index run = 0; run < chunks_; ++run) {
         Index const begin = cuts[chunk * chunks_ + run].begin;
         Index const end = cuts[(chunk + 1) * chunks_ + run].begin;
-        if (begin < end) piece(sorted.from(begin), end - begin);
+        if (begin < end) take(begin, end - begin);
       }
     };
-    if (pieces_are_long) pipeline_.gather_chunks(pieces_of, sort);
+    if (pieces_are_long) pipeline_.gather_chunks(sort, pieces_of);
     ChunkTimes times = pipeline_.times();
     times.sort += host_seconds;
     return times;
@@ -137,7 +137,7 @@ class ChunkedSort {
     if (source.keys != home_.keys.data) {
       launch_copy(host, "emmer::sort::unpack_keys", home_.keys, {source.keys}, length_);
     }
-    if (source.values.data != home_.values.data) {
+    if (has_values<Value> && source.values.data != home_.values.data) {
       launch_copy(host, "emmer::sort::unpack_values", home_.values, source.values, length_);
     }
   }

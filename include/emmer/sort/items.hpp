@@ -23,7 +23,8 @@
 
 namespace emmer::detail::sorting {
 
-/// Holds a `T` in arrays even if it has no default constructor.
+/// Holds a `T` in arrays without its default constructor, which may be missing, explicit or for the
+/// host alone.
 template <class T>
 union Uninitialized {
   KOKKOS_FORCEINLINE_FUNCTION Uninitialized() : bytes{} {}
@@ -34,7 +35,7 @@ union Uninitialized {
 };
 
 template <class T>
-using Held = std::conditional_t<std::is_default_constructible_v<T>, T, Uninitialized<T>>;
+using Held = std::conditional_t<std::is_trivially_default_constructible_v<T>, T, Uninitialized<T>>;
 
 template <class Key, class Value>
 struct KeyAndValue {

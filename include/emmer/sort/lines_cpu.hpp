@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sort/sort_cpu.hpp"
@@ -38,8 +39,8 @@ struct SegmentLines {
 
 /// Copies `count` lines of `length` elements, across the lines first.
 template <class Key, class Value>
-void copy_lines(PairLines<Key, Value> const to, PairLines<Key, Value> const from, Index count,
-                Index length) {
+EMMER_NO_INLINE void copy_lines(PairLines<Key, Value> const to, PairLines<Key, Value> const from,
+                                Index count, Index length) {
   for (Index place = 0; place < length; ++place) {
     for (Index line = 0; line < count; ++line) {
       to.keys(line, place) = from.keys(line, place);
@@ -105,7 +106,7 @@ class LineSort {
   }
 
   /// Sorts `count` sequences of one length, from `first`, in `room`.
-  void sort_packed(Index first, Index count, Dense room, Dense spare) const {
+  EMMER_NO_INLINE void sort_packed(Index first, Index count, Dense room, Dense spare) const {
     Index const length = length_of(first);
     auto const line = lines_.line(sequences_.line(first));
     PairLines<Key, Value> const home{

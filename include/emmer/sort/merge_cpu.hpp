@@ -20,7 +20,7 @@ class MergeSort {
   explicit MergeSort(Order const& order) : order_(order) {}
 
   /// Sorts `data` into itself, or into `spare`. Either way both are overwritten.
-  void sort(Data data, Data spare, Index length, bool into_spare) const {
+  EMMER_NO_INLINE void sort(Data data, Data spare, Index length, bool into_spare) const {
     Data const target = into_spare ? spare : data;
     if (length <= 4) return sort_few(data, target, length);
     Index const half = length / 2;

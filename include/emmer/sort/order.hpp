@@ -12,14 +12,33 @@
 #include "emmer/sort/arrays.hpp"
 
 namespace emmer {
+namespace detail::sorting {
+
+/// Kokkos's 16-bit types, and a compiler's own, which std::is_floating_point does not know.
+template <class Key>
+concept OtherReal = std::same_as<Key, Kokkos::Experimental::half_t> ||
+                    std::same_as<Key, Kokkos::Experimental::bhalf_t> ||
+                    (!std::is_class_v<Key> && !std::is_integral_v<Key> && !std::is_enum_v<Key> &&
+                     std::is_convertible_v<Key, double>);
+
+template <class Key>
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_nan([[maybe_unused]] Key const& key) {
+  if constexpr (std::is_floating_point_v<Key>) {
+    return Kokkos::isnan(key);
+  } else if constexpr (OtherReal<Key>) {
+    return Kokkos::isnan(static_cast<float>(key));
+  } else {
+    return false;
+  }
+}
+
+}  // namespace detail::sorting
 
 /// The order of `<`, with NaNs last.
 struct Ascending {
   template <std::copyable Key>
   KOKKOS_FUNCTION constexpr bool operator()(Key const& a, Key const& b) const {
-    if constexpr (std::is_floating_point_v<Key>) {
-      if (Kokkos::isnan(b)) return !Kokkos::isnan(a);
-    }
+    if (detail::sorting::is_nan(b)) return !detail::sorting::is_nan(a);
     return a < b;
   }
 };
@@ -28,9 +47,7 @@ struct Ascending {
 struct Descending {
   template <std::copyable Key>
   KOKKOS_FUNCTION constexpr bool operator()(Key const& a, Key const& b) const {
-    if constexpr (std::is_floating_point_v<Key>) {
-      if (Kokkos::isnan(b)) return !Kokkos::isnan(a);
-    }
+    if (detail::sorting::is_nan(b)) return !detail::sorting::is_nan(a);
     return b < a;
   }
 };
@@ -108,7 +125,12 @@ struct Ranking {
 
   /// The key of the greatest rank, which serves as padding.
   KOKKOS_FORCEINLINE_FUNCTION static Key last_key() {
-    return Kokkos::bit_cast<Key>(from_rank(static_cast<Word>((Word{1} << sign_shift) - 1)));
+    Word const bits = from_rank(static_cast<Word>((Word{1} << sign_shift) - 1));
+    if constexpr (std::same_as<Key, bool>) {
+      return bits != 0;
+    } else {
+      return Kokkos::bit_cast<Key>(bits);
+    }
   }
 
   /// Between sign and magnitude, and two's complement.

@@ -110,10 +110,10 @@ struct MoveRows {
   }
 };
 
-/// `packed` has room for the whole array.
 template <class Space, class T, class Place>
-void permute_rows(Space const& space, Strided<Place const> places, Rows<T> const& rows,
-                  void* packed) {
+void permute_rows(Context<Space>& context, Strided<Place const> places, Rows<T> const& rows) {
+  Space const& space = context.space();
+  T* const packed = workspace<T>(context, rows.count * rows.width);
   auto const launch = [&](char const* label, auto const& move) {
     if constexpr (arch::is_gpu<Space>) {
       arch::launch_range(space, label, rows.count * rows.width, move);
@@ -121,10 +121,8 @@ void permute_rows(Space const& space, Strided<Place const> places, Rows<T> const
       arch::launch_shares(space, label, rows.count, move);
     }
   };
-  launch("emmer::sort::gather_rows",
-         MoveRows<T, Place, true>{rows, places, static_cast<T*>(packed)});
-  launch("emmer::sort::unpack_rows",
-         MoveRows<T, Place, false>{rows, places, static_cast<T*>(packed)});
+  launch("emmer::sort::gather_rows", MoveRows<T, Place, true>{rows, places, packed});
+  launch("emmer::sort::unpack_rows", MoveRows<T, Place, false>{rows, places, packed});
 }
 
 template <class Place>

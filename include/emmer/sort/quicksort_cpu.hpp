@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <utility>
 
+#include "emmer/arch/compiler.hpp"
 #include "emmer/sort/partition_cpu.hpp"
 #include "emmer/sort/small_sort_cpu.hpp"
 
@@ -43,7 +45,7 @@ struct Quicksort {
   }
 
   /// `splits_left` bounds the time on keys that defeat the sampling.
-  static void sort(Piece piece, int splits_left) {
+  EMMER_NO_INLINE static void sort(Piece piece, int splits_left) {
     while (!piece.is_settled()) {
       if (piece.length <= Small::max_length) {
         return Small::sort(piece.keys, static_cast<int>(piece.length));
@@ -61,7 +63,7 @@ struct Quicksort {
   /// The median of a sample, or one less where nothing could be above it. Each key of the sample
   /// comes from its own stretch, at a place that does not follow a period in the keys.
   template <int WantedSamples>
-  static Rank choose_limit(Piece const& piece) {
+  EMMER_NO_INLINE static Rank choose_limit(Piece const& piece) {
     constexpr int samples = lesser(WantedSamples, Small::max_length);
     Key sample[samples];
     auto const stretch = static_cast<std::uint64_t>(piece.length / samples);

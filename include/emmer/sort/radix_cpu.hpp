@@ -33,7 +33,7 @@ class RadixSort {
 
   using Lane = SignedOfSize<greater(sizeof(Key), 4)>;
   static constexpr auto lane_sign = std::make_unsigned_t<Lane>{1} << (8 * sizeof(Lane) - 1);
-  static constexpr int lanes = greater(arch::native_lanes<Lane>, 2);
+  static constexpr int lanes = arch::native_lanes<Lane>;
   using Lanes = arch::Vector<Lane, lanes>;
   static constexpr int few = clamped(8 * lanes, 32, 64);
 
@@ -67,7 +67,7 @@ class RadixSort {
   };
 
   /// Sorts `data` into itself, or into `spare`. Either way both are overwritten.
-  static void sort(Data data, Data spare, Index length, bool into_spare) {
+  EMMER_NO_INLINE static void sort(Data data, Data spare, Index length, bool into_spare) {
     if (length <= few) return sort_few(data, spare, static_cast<int>(length), into_spare);
     Digit const digit(bounds_of(data.keys, length), bits_for(length));
     if (digit.buckets == 1) return into_spare ? spare.copy(data, length) : void();
@@ -214,7 +214,8 @@ class RadixSort {
       auto later = arch::generate<Lanes>([&](int lane) { return Lane{first + lane}; });
       Lanes count{};
       for (int other = 0; other < length; ++other, later -= 1) {
-        count -= (ranks[other] < mine) | ((ranks[other] == mine) & (later > 0));
+        auto const precedes = (ranks[other] < mine) | ((ranks[other] == mine) & (later > 0));
+        count -= precedes ? Lanes{} - 1 : Lanes{};  // That is a comparison's own result.
       }
       arch::store(places + first, count);
     }

@@ -304,7 +304,7 @@ struct DigitPass {
 template <class Key, class Value, class Order>
 Index radix_portion_tiles(Index length) {
   constexpr Index tile = DigitPass<Key, Value, Order>::tile;
-  Index const budget = length * (Index{sizeof(Key)} + value_bytes<Value>) / 16 + (1 << 19);
+  Index const budget = length * (Index{sizeof(Key)} + stored_bytes<Value>) / 16 + (1 << 19);
   return lesser(((Index{1} << LookBack<radix>::count_bits) - 1) / tile,
                 budget / (radix * Index{sizeof(std::uint32_t)}));
 }

@@ -22,9 +22,8 @@ struct ScratchItems {
   int first = 0;
   int spacing = 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION static Index padded(Index i) { return i + (i >> register_bits); }
   KOKKOS_FORCEINLINE_FUNCTION static std::size_t bytes(Index count) {
-    return padded(count) * sizeof(Item);
+    return (count + (count >> register_bits)) * sizeof(Item) + alignof(Item);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return length; }
@@ -78,11 +77,11 @@ KOKKOS_FUNCTION void sort_by_team(Member const& member, Items const& items) {
   using Item = typename Items::Item;
   using Scratch = ScratchItems<Item>;
   auto space = member.team_scratch(0);  // A copy, so that the room is free again afterwards.
-  auto* const room =
-      static_cast<Item*>(space.get_shmem_aligned(Scratch::bytes(items.size()), alignof(Item)));
+  // get_shmem_aligned does not notice when aligning alone passes the end.
+  void* const room = space.get_shmem(Scratch::bytes(items.size()));
   if (room == nullptr) return run_team_network<Scratch::register_bits>(member, items, items);
 
-  Scratch const scratch{room, static_cast<int>(items.size())};
+  Scratch const scratch{aligned_for<Item>(room), static_cast<int>(items.size())};
   share_out(member, items.size(), [&](Index i) { scratch.store(i, items.load(i)); });
   run_team_network<Scratch::register_bits>(member, items, scratch);
   share_out(member, items.size(), [&](Index i) { items.store(i, scratch.load(i)); });
