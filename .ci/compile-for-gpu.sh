@@ -33,7 +33,7 @@ case $1 in
       exit 1
     fi
     compiler=(nvcc -x cu -arch=sm_90 --extended-lambda -Werror all-warnings -Xcompiler "-fopenmp,-Wall,-Wextra,-Werror"
-      -DEMMER_WITH_CUFFT -DEMMER_WITH_CUSPARSE -DEMMER_WITH_CUBLAS -c)
+      -DEMMER_WITH_CUB -DEMMER_WITH_CUFFT -DEMMER_WITH_CUSPARSE -DEMMER_WITH_CUBLAS -c)
     ;;
   hip)
     enable_backend HIP HIP KOKKOS_ARCH_AMD_GFX90A KOKKOS_ARCH_AMD_GPU

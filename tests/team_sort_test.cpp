@@ -19,7 +19,7 @@ struct SortSegment {
   KOKKOS_FUNCTION void operator()(Policy::member_type const& member) const {
     auto const range = Kokkos::pair(bounds(member.league_rank()), bounds(member.league_rank() + 1));
     // With no more scratch than this, its end is not aligned.
-    if (member.team_scratch(0).get_shmem(own_scratch) == nullptr) Kokkos::abort("no scratch");
+    if (member.team_scratch(0).get_shmem(int{own_scratch}) == nullptr) Kokkos::abort("no scratch");
     auto const my_keys = Kokkos::subview(keys, range);
     auto const my_values = Kokkos::subview(values, range);
     if constexpr (GpuForm) {

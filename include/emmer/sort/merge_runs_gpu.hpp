@@ -60,21 +60,19 @@ struct RunMerger : ScratchMerge<Key, Order> {
     // The usual case gets loops with no bounds and a known stride.
     Handle handles[per_thread];
     if (size == tile_length && source.keys.stride == 1) {
-      Key const* const a = arch::opaque(source.keys.data + a_first + team.rank());
-      Key const* const b = arch::opaque(source.keys.data + b_shift + team.rank());
+      Key const* const mine = source.keys.data + team.rank();
       EMMER_UNROLL
       for (int i = 0; i < per_thread; ++i) {
-        handles[i] = Merge::handle_of((i * threads < from_a - team.rank() ? a : b)[i * threads]);
+        Index const shift = i * threads < from_a - team.rank() ? a_first : b_shift;
+        handles[i] = Merge::handle_of(mine[shift + i * threads]);
       }
-    } else {
       EMMER_UNROLL
-      for (int i = 0; i < per_thread; ++i) {
-        int const place = lesser(i * threads + team.rank(), size - 1);
-        handles[i] = Merge::handle_of(source.keys[source_index(place)]);
+      for (int i = 0; i < per_thread; ++i) scratch.handles.striped(i, team.rank()) = handles[i];
+    } else {
+      for (int place = team.rank(); place < size; place += threads) {
+        scratch.handles[place] = Merge::handle_of(source.keys[source_index(place)]);
       }
     }
-    EMMER_UNROLL
-    for (int i = 0; i < per_thread; ++i) scratch.handles.striped(i, team.rank()) = handles[i];
     team.barrier();
 
     int sources[per_thread];

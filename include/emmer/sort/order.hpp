@@ -18,17 +18,22 @@ namespace detail::sorting {
 template <class Key>
 concept OtherReal = std::same_as<Key, Kokkos::Experimental::half_t> ||
                     std::same_as<Key, Kokkos::Experimental::bhalf_t> ||
-                    (!std::is_class_v<Key> && !std::is_integral_v<Key> && !std::is_enum_v<Key> &&
-                     std::is_convertible_v<Key, double>);
+                    (sizeof(Key) == 2 && !std::is_class_v<Key> && !std::is_integral_v<Key> &&
+                     !std::is_enum_v<Key> && std::is_convertible_v<Key, double>);
 
+/// lower < higher. Where one is a NaN, it tells whether `key`, which is one of the two, is not.
 template <class Key>
-KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_nan([[maybe_unused]] Key const& key) {
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool less_with_nans_last(Key const& lower, Key const& higher,
+                                                               [[maybe_unused]] Key const& key) {
   if constexpr (std::is_floating_point_v<Key>) {
-    return Kokkos::isnan(key);
+    bool const is_number = !Kokkos::isnan(key);
+    bool const less_or_unordered = !(lower >= higher);
+    return is_number && less_or_unordered;
   } else if constexpr (OtherReal<Key>) {
-    return Kokkos::isnan(static_cast<float>(key));
+    return less_with_nans_last<float>(static_cast<float>(lower), static_cast<float>(higher),
+                                      static_cast<float>(key));
   } else {
-    return false;
+    return lower < higher;
   }
 }
 
@@ -38,8 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_nan([[maybe_unused]] Key const& ke
 struct Ascending {
   template <std::copyable Key>
   KOKKOS_FUNCTION constexpr bool operator()(Key const& a, Key const& b) const {
-    if (detail::sorting::is_nan(b)) return !detail::sorting::is_nan(a);
-    return a < b;
+    return detail::sorting::less_with_nans_last(a, b, a);
   }
 };
 
@@ -47,8 +51,7 @@ struct Ascending {
 struct Descending {
   template <std::copyable Key>
   KOKKOS_FUNCTION constexpr bool operator()(Key const& a, Key const& b) const {
-    if (detail::sorting::is_nan(b)) return !detail::sorting::is_nan(a);
-    return b < a;
+    return detail::sorting::less_with_nans_last(b, a, a);
   }
 };
 

@@ -52,8 +52,6 @@ struct DigitPass {
   struct Scratch {
     Index shifts[radix];  ///< From a place in the sorted tile to one in the output.
     Index ticket;
-    int pass;  ///< Read back, so that the compiler finds digits again and spends no registers on
-               ///< them.
     int wave_sums[threads / arch::shuffle_width];
     union {
       std::uint32_t tallies[groups][radix];
@@ -85,7 +83,7 @@ struct DigitPass {
     Scratch& scratch = *team.template scratch<Scratch>();
     EMMER_UNROLL
     for (auto& tally : scratch.tallies) tally[team.rank()] = 0;
-    if (team.rank() == 0) scratch.pass = pass;
+
     Index const number = arch::draw_ticket(team, &plan->tickets[pass], &scratch.ticket);
     auto const size = static_cast<int>(lesser<Index>(length - number * tile, tile));
     if ((sorting >> pass) % 2 == 0) {
@@ -108,8 +106,11 @@ struct DigitPass {
     Key keys[per_thread];
     load(source.keys, rank, size, Ranking<Key, Order>::last_key(), keys);
 
+    Digits digits;
+    EMMER_UNROLL
+    for (int i = 0; i < per_thread; ++i) digits.add(i, digit_of(keys[i]));
     Places places;
-    rank_in_group(team, scratch.tallies[rank / group_threads], keys, places);
+    rank_in_group(team, scratch.tallies[rank / group_threads], digits, places);
     team.barrier();
 
     // Turn the groups' tallies into the places where their keys start in the sorted tile.
@@ -126,10 +127,14 @@ struct DigitPass {
       next += in_group;
     }
     team.barrier();
-    int const same_pass = scratch.pass;
+    // Adding a zero that the assembler cannot foresee makes it unpack the digits again, where it
+    // would keep each in a register of its own.
+    EMMER_UNROLL
+    for (std::uint32_t& word : digits.words) word += portion < 0 ? 1 : 0;
+
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      places.add(i, scratch.tallies[rank / group_threads][digit_of(keys[i], same_pass)]);
+      places.add(i, scratch.tallies[rank / group_threads][digits[i]]);
     }
     team.barrier();
     offer(0, places, keys, scratch.keys);
@@ -142,11 +147,11 @@ struct DigitPass {
     if (ends_portion) plan->starts[(portion + 1) % 2][pass][rank] = output + count;
     scratch.shifts[rank] = output - start;
 
-    Digits digits;
+    digits = {};
     write_out(team, size, places, keys, scratch.keys, target.keys,
               [&](int i, Key key, Strided<Key> to) {
-                digits.add(i, digit_of(key, pass));
-                to[scratch.shifts[digit_of(key, pass)] + i * threads] = key;
+                digits.add(i, digit_of(key));
+                to[scratch.shifts[digit_of(key)] + i * threads] = key;
               });
     if constexpr (has_values<Value>) {
       if constexpr (!loads_early) load_carried(source.values, rank, size, carried);
@@ -169,6 +174,7 @@ struct DigitPass {
       words[i / per_word] = arch::opaque(words[i / per_word] + (term << (i % per_word * Bits)));
     }
     KOKKOS_FORCEINLINE_FUNCTION std::uint32_t operator[](int i) const {
+      if constexpr (Bits == 8) return arch::byte_of(words[i / per_word], i % per_word);
       return (words[i / per_word] >> (i % per_word * Bits)) % (1U << Bits);
     }
   };
@@ -179,13 +185,12 @@ struct DigitPass {
   /// digit find each other by adding their bits to its tally, which is cheaper than eight ballots.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void rank_in_group(Team const& team, std::uint32_t* tallies,
-                                                 Key const (&keys)[per_thread],
-                                                 Places& places) const {
+                                                 Digits const& digits, Places& places) const {
     constexpr std::uint32_t one = 1U << group_threads;
     std::uint32_t const my_bit = 1U << (team.rank() % group_threads);
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      std::uint32_t* const tally = tallies + digit_of(keys[i], pass);
+      std::uint32_t* const tally = tallies + digits[i];
       arch::add_in_scratch(tally, one + my_bit);
       team.wave_barrier();
       std::uint32_t const seen = *tally;
@@ -197,7 +202,7 @@ struct DigitPass {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned digit_of(Key key, int pass) {
+  KOKKOS_FORCEINLINE_FUNCTION unsigned digit_of(Key key) const {
     return arch::byte_of(Coding<Key, Order>::of(key), pass);
   }
 
