@@ -69,7 +69,7 @@ TEST_P(Sort, KeepsValuesOfAnySizeWithTheirKeys) {
   for (Index const length : lengths()) {
     check_sort_by_key<int>(context, random_keys<float>(length), emmer::descending);
     check_sort_by_key<std::uint16_t>(context, random_keys<std::uint64_t>(length), emmer::ascending);
-    check_sort_by_key<double>(context, random_keys<std::uint8_t>(length), emmer::ascending);
+    check_sort_by_key<Record<2>>(context, random_keys<std::uint8_t>(length), emmer::ascending);
     check_sort_by_key<Record<7>>(context, random_keys<int>(length), emmer::ascending);
   }
 }
