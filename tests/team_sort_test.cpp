@@ -84,7 +84,7 @@ TEST(TeamSort, KeepsValuesWithTheirKeys) {
 TEST(TeamSort, HasAFormForGpusThatAnyTeamCanRun) {
   for (Launch const launch : launches) {
     check_teams<double, true, true>(launch, emmer::ascending);
-    check_teams<Record<5>, true, true>(launch, ByRemainder{7});
+    check_teams<Record<4>, true, true>(launch, ByRemainder{7});
   }
 }
 

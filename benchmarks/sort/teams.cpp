@@ -32,7 +32,7 @@ double in_teams(State& state, Index rows, Index length) {
   // Each thread of a GPU gets the keys that one of its steps takes.
   auto const threads = static_cast<int>(std::clamp<Index>(length / (WithEmmer ? 8 : 2), 32, 256));
   Policy policy(static_cast<int>(rows), on_gpu ? threads : 1);
-  if (WithEmmer && length <= 8192) {
+  if (WithEmmer && on_gpu && length <= 8192) {
     policy.set_scratch_size(0, Kokkos::PerTeam(emmer::team::sort_scratch_size<Key>(length)));
   }
   return measure(
