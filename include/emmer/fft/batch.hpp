@@ -11,21 +11,24 @@ namespace emmer::detail::fourier {
 inline constexpr int max_rank = 4;
 inline constexpr int max_length_bits = 12;
 
-/// One axis of the input and the output. Strides count complex elements.
+/// One axis of the input and the output. Strides count each one's own elements.
 struct Dimension {
   Index extent = 1;
   Index in_stride = 0;
   Index out_stride = 0;
+  Index filter_stride = 0;  ///< Of a convolution's filters.
 };
 
 using Shape = std::array<Dimension, max_rank>;
 
 /// The transforms along one axis. They form rows of `across.extent` evenly spaced neighbours, and
 /// kernels take groups of neighbours from one row.
-template <class Real>
+///
+/// Where `In` or `Out` is real, `along.extent` is the length of that side.
+template <class Real, class In = Complex<Real>, class Out = Complex<Real>>
 struct Batch {
-  Complex<Real> const* in;
-  Complex<Real>* out;
+  In const* in;
+  Out* out;
   Dimension along;
   Dimension across;
   Dimension outer[max_rank - 2];
@@ -38,15 +41,16 @@ struct Batch {
   bool is_interleaved() const { return across.extent > 1 && across.out_stride < along.out_stride; }
 
   struct Group {
-    Complex<Real> const* in;
-    Complex<Real>* out;
+    In const* in;
+    Out* out;
     int count;
+    Index filter_offset;
   };
 
   Index groups(int size) const { return rows() * ceil_div(across.extent, size); }
 
   KOKKOS_FORCEINLINE_FUNCTION Group group(Index number, int size) const {
-    Group found{in, out, 0};
+    Group found{in, out, 0, 0};
     if (rows() > 1) {  // Most batches are one row, and divisions are slow on a GPU.
       Index const groups_a_row = ceil_div(across.extent, size);
       Index const row = number / groups_a_row;
@@ -54,19 +58,21 @@ struct Batch {
       number -= row * groups_a_row;
       found.in += inner * outer[0].in_stride + row / outer[0].extent * outer[1].in_stride;
       found.out += inner * outer[0].out_stride + row / outer[0].extent * outer[1].out_stride;
+      found.filter_offset =
+          inner * outer[0].filter_stride + row / outer[0].extent * outer[1].filter_stride;
     }
     Index const first = number * size;
     found.in += first * across.in_stride;
     found.out += first * across.out_stride;
+    found.filter_offset += first * across.filter_stride;
     found.count = static_cast<int>(lesser<Index>(across.extent - first, size));
     return found;
   }
 };
 
 /// The other axes are taken in order of stride, and joined where one continues another.
-template <class Real>
-Batch<Real> batch_along(int axis, Shape shape, Complex<Real> const* in, Complex<Real>* out,
-                        Real scale) {
+template <class Real, class In, class Out>
+Batch<Real, In, Out> batch_along(int axis, Shape shape, In const* in, Out* out, Real scale) {
   Dimension const along = shape[axis];
   shape[axis] = {};
   Shape joined{};
@@ -80,7 +86,8 @@ Batch<Real> batch_along(int axis, Shape shape, Complex<Real> const* in, Complex<
     if (next == nullptr) break;
     Dimension& last = joined[greater(count - 1, 0)];
     if (count > 0 && next->in_stride == last.extent * last.in_stride &&
-        next->out_stride == last.extent * last.out_stride) {
+        next->out_stride == last.extent * last.out_stride &&
+        next->filter_stride == last.extent * last.filter_stride) {
       last.extent *= next->extent;
     } else {
       joined[count++] = *next;
@@ -90,5 +97,36 @@ Batch<Real> batch_along(int axis, Shape shape, Complex<Real> const* in, Complex<
   if (count == 0) joined[0] = {1, along.extent * along.in_stride, along.extent * along.out_stride};
   return {in, out, along, joined[0], {joined[1], joined[2]}, scale};
 }
+
+template <class Real>
+using RealToComplex = Batch<Real, Real, Complex<Real>>;
+
+template <class Real>
+using ComplexToReal = Batch<Real, Complex<Real>, Real>;
+
+/// Convolutions along one axis, of signals of length `batch.along.extent`. Output k is element
+/// `first + k` of the full convolution, or of the circular one. `batch.out` may be `batch.in`.
+template <class Scalar>
+struct Convolutions {
+  Batch<RealOf<Scalar>, Scalar, Scalar> batch;
+  Scalar const* filter;
+  Index filter_length;
+  bool circular;
+  Index first;
+  Index count;
+
+  bool shares_filter() const {
+    return batch.across.filter_stride == 0 && batch.outer[0].filter_stride == 0 &&
+           batch.outer[1].filter_stride == 0;
+  }
+
+  /// A circular convolution of this length or more, of the padded signal and filter, has the wanted
+  /// elements of the full one unharmed by wrapping.
+  Index least_padded_length() const {
+    Index const full = batch.along.extent + filter_length - 1;
+    return greater(greater(first + count, full - first),
+                   greater(batch.along.extent, filter_length));
+  }
+};
 
 }  // namespace emmer::detail::fourier

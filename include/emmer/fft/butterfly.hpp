@@ -24,11 +24,46 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate_sixteenths(Complex<T> z, int k) {
   return z;
 }
 
-/// In place, with both input and output in natural order. If `PairsDone`, each x[i] and
-/// x[i + Radix / 2] have already become their sum and difference.
-template <bool PairsDone = false, class T, int Radix>
-KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
-  static_assert(Radix <= 16);
+/// exp(-2 pi i k / n), for an odd n up to 13 and a k that is no multiple of it, both known once
+/// loops are unrolled.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> small_root(int k, int n) {
+  constexpr double lower_half[][2] = {
+      {-0.50000000000000000000, -0.86602540378443864676},  // of 3
+      {0.30901699437494742410, -0.95105651629515357212},   // of 5
+      {-0.80901699437494742410, -0.58778525229247312917},
+      {0.62348980185873353053, -0.78183148246802980871},  // of 7
+      {-0.22252093395631440429, -0.97492791218182360702},
+      {-0.90096886790241912624, -0.43388373911755812048},
+      {0.76604444311897803520, -0.64278760968653932632},  // of 9
+      {0.17364817766693034885, -0.98480775301220805937},
+      {-0.50000000000000000000, -0.86602540378443864676},
+      {-0.93969262078590838405, -0.34202014332566873304},
+      {0.84125353283118116886, -0.54064081745559758211},  // of 11
+      {0.41541501300188642553, -0.90963199535451837141},
+      {-0.14231483827328514044, -0.98982144188093273238},
+      {-0.65486073394528506406, -0.75574957435425828377},
+      {-0.95949297361449738989, -0.28173255684142969771},
+      {0.88545602565320989590, -0.46472317204376854566},  // of 13
+      {0.56806474673115580251, -0.82298386589365639458},
+      {0.12053668025532305335, -0.99270887409805399280},
+      {-0.35460488704253562597, -0.93501624268541482344},
+      {-0.74851074817110109863, -0.66312265824079520238},
+      {-0.97094181742605202716, -0.23931566428755776715},
+  };
+  int const half = n / 2;
+  k %= n;
+  int const row = half * (half - 1) / 2 + lesser(k, n - k) - 1;
+  return {static_cast<Real>(lower_half[row][0]),
+          static_cast<Real>(k > half ? -lower_half[row][1] : lower_half[row][1])};
+}
+
+template <class T, int Radix>
+KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]);
+
+/// If `PairsDone`, each x[i] and x[i + Radix / 2] have already become their sum and difference.
+template <bool PairsDone, class T, int Radix>
+KOKKOS_FORCEINLINE_FUNCTION void power_of_two_butterfly(Complex<T> (&x)[Radix]) {
   if constexpr (Radix > (PairsDone ? 2 : 1)) {
     constexpr int half = Radix / 2;
     Complex<T> even[half];
@@ -38,8 +73,8 @@ KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
       even[i] = x[2 * i];
       odd[i] = x[2 * i + 1];
     }
-    butterfly<PairsDone>(even);
-    butterfly<PairsDone>(odd);
+    power_of_two_butterfly<PairsDone>(even);
+    power_of_two_butterfly<PairsDone>(odd);
     EMMER_UNROLL
     for (int k = 0; k < half; ++k) {
       Complex<T> const turned = rotate_sixteenths(odd[k], k * (16 / Radix));
@@ -49,8 +84,81 @@ KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
   }
 }
 
-/// The butterfly of x[r] times twiddles[r], where twiddles[0] is 1. Half of the products are folded
-/// into the first sums, as fused multiply-adds.
+/// Outputs k and Radix - k share the cosines' sum, and differ in the sign of the sines'.
+template <class T, int Radix>
+KOKKOS_FORCEINLINE_FUNCTION void prime_butterfly(Complex<T> (&x)[Radix]) {
+  constexpr int half = Radix / 2;
+  Complex<T> const first = x[0];
+  Complex<T> sums[half];
+  Complex<T> differences[half];
+  EMMER_UNROLL
+  for (int n = 1; n <= half; ++n) {
+    sums[n - 1] = x[n] + x[Radix - n];
+    differences[n - 1] = x[n] - x[Radix - n];
+    x[0] += sums[n - 1];
+  }
+  EMMER_UNROLL
+  for (int k = 1; k <= half; ++k) {
+    auto const step = small_root<arch::LaneOf<T>>(k, Radix);
+    Complex<T> cosines = first + sums[0] * step.re;
+    Complex<T> sines = differences[0] * step.im;
+    EMMER_UNROLL
+    for (int n = 2; n <= half; ++n) {
+      auto const root = small_root<arch::LaneOf<T>>(n * k, Radix);
+      cosines += sums[n - 1] * root.re;
+      sines += differences[n - 1] * root.im;
+    }
+    x[k] = {cosines.re - sines.im, cosines.im + sines.re};
+    x[Radix - k] = {cosines.re + sines.im, cosines.im - sines.re};
+  }
+}
+
+/// `B` butterflies of radix `A`, then `A` of radix `B`. Where the two have no common factor, Good's
+/// order of the elements needs no twiddles between them.
+template <int A, int B, class T>
+KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
+  constexpr bool coprime = A != B;
+  Complex<T> rows[A][B];
+  EMMER_UNROLL
+  for (int b = 0; b < B; ++b) {
+    Complex<T> column[A];
+    EMMER_UNROLL
+    for (int a = 0; a < A; ++a) column[a] = x[(a * B + b * (coprime ? A : 1)) % (A * B)];
+    butterfly(column);
+    EMMER_UNROLL
+    for (int a = 0; a < A; ++a) {
+      rows[a][b] = column[a];
+      if constexpr (!coprime) {
+        if (a * b > 0) rows[a][b] = column[a] * small_root<arch::LaneOf<T>>(a * b, A * B);
+      }
+    }
+  }
+  EMMER_UNROLL
+  for (int a = 0; a < A; ++a) butterfly(rows[a]);
+  EMMER_UNROLL
+  for (int k = 0; k < A * B; ++k) x[k] = rows[k % A][coprime ? k % B : k / A];
+}
+
+inline constexpr int max_radix = 16;
+
+/// The DFT of up to max_radix elements, in place, with both input and output in natural order.
+template <class T, int Radix>
+KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
+  static_assert(Radix <= max_radix);
+  constexpr int twos = Radix & -Radix;
+  if constexpr (twos == Radix) {
+    power_of_two_butterfly<false>(x);
+  } else if constexpr (twos > 1) {
+    composite_butterfly<twos, Radix / twos>(x);
+  } else if constexpr (Radix > 3 && Radix % 3 == 0) {
+    composite_butterfly<3, Radix / 3>(x);
+  } else {
+    prime_butterfly(x);
+  }
+}
+
+/// The butterfly of x[r] times twiddles[r], where twiddles[0] is 1 and the radix is a power of
+/// two. Half of the products are folded into the first sums, as fused multiply-adds.
 template <class T, int Radix, class Factor>
 KOKKOS_FORCEINLINE_FUNCTION void twiddled_butterfly(Complex<T> (&x)[Radix],
                                                     Complex<Factor> const* twiddles) {
@@ -63,7 +171,7 @@ KOKKOS_FORCEINLINE_FUNCTION void twiddled_butterfly(Complex<T> (&x)[Radix],
     x[i] = {a.re + b.re * w.re - b.im * w.im, a.im + b.re * w.im + b.im * w.re};
     x[half + i] = {a.re * 2 - x[i].re, a.im * 2 - x[i].im};
   }
-  butterfly<true>(x);
+  power_of_two_butterfly<true>(x);
 }
 
 }  // namespace emmer::detail::fourier

@@ -1,118 +1,182 @@
 #pragma once
 
+// Transforms of several axes, as one batch an axis for the GPU's or the CPU's kernels.
+
 #include <Kokkos_Core.hpp>
-#include <array>
 #include <cmath>
 
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/errors.hpp"
-#include "emmer/core/overlap.hpp"
+#include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/options.hpp"
-#include "emmer/fft/stockham_gpu.hpp"
-#include "emmer/fft/transform_cpu.hpp"
+#include "emmer/fft/checks.hpp"
+#include "emmer/fft/cpu/convolve.hpp"
+#include "emmer/fft/cpu/real.hpp"
+#include "emmer/fft/cpu/transform.hpp"
+#include "emmer/fft/gpu/convolve.hpp"
+#include "emmer/fft/gpu/transform.hpp"
+#include "emmer/fft/plan_cache.hpp"
 
 namespace emmer::detail::fourier {
 
-/// A checked call, with its Views reduced to pointers, extents and strides.
-template <class Real>
-struct Request {
-  Complex<Real> const* in;
-  Complex<Real>* out;
-  Shape shape;
-  std::array<bool, max_rank> is_transformed;
-  Norm norm;
-};
-
-inline std::array<bool, max_rank> checked_axes(char const* function, Axes const& axes, int rank,
-                                               Shape const& shape) {
-  std::array<bool, max_rank> chosen{};
-  for (int const given : axes.size() > 0 ? axes : Axes{-1}) {
-    require(given >= -rank && given < rank, function, "axis ", given,
-            " is out of range for a View of rank ", rank);
-    int const axis = given < 0 ? given + rank : given;
-    require(!chosen[axis], function, "axis ", axis, " is named twice");
-    chosen[axis] = true;
-    Index const length = shape[axis].extent;
-    require(length == 0 || (is_power_of_two(length) && length <= 1 << max_length_bits), function,
-            "axis ", axis, " has length ", length, ", but must have a power of two up to ",
-            1 << max_length_bits);
-  }
-  return chosen;
-}
-
-template <class Space, AnyView In, AnyView Out>
-auto checked_request(char const* function, In const& in, Out const& out,
-                     FftOptions const& options) {
-  static_assert(is_complex<ElementOf<Out>> && FloatingScalar<ElementOf<Out>> &&
-                    std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
-                "emmer: fft and ifft take complex Views that are both float or both double.");
-  static_assert(rank_of<In> == rank_of<Out> && rank_of<In> >= 1 && rank_of<In> <= max_rank,
-                "emmer: the input and the output must have the same rank, from 1 to 4.");
-  static_assert(is_writable<Out>, "emmer: the output must not be a View of const.");
-  static_assert(
-      can_access<Space, In, Out>,
-      "emmer: the input and the output must be in memory that the execution space can reach.");
-
-  Shape shape{};
-  bool in_place = static_cast<void const*>(in.data()) == out.data();
-  for (int axis = 0; axis < rank_of<In>; ++axis) {
-    if (in.extent(axis) != out.extent(axis)) {
-      refuse(function, "the input is ", extents_text(in), " but the output is ", extents_text(out));
-    }
-    shape[axis] = {extent_of(in, axis), stride_of(in, axis), stride_of(out, axis)};
-    in_place &= shape[axis].extent <= 1 || shape[axis].in_stride == shape[axis].out_stride;
-  }
-  if (!in_place) require_apart(function, "the input", in, "the output", out);
-  return Request<RealOf<ElementOf<Out>>>{as_scalars(in.data()), as_scalars(out.data()), shape,
-                                         checked_axes(function, options.axes, rank_of<In>, shape),
-                                         options.norm};
-}
-
-/// Transforms of length 1.
-template <class Real>
-struct CopyElements {
-  Batch<Real> batch;
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    auto const element = batch.group(i, 1);
-    *element.out = *element.in;
-  }
-};
-
-template <bool Inverse, class Space, class Real>
-void transform_axis(Context<Space>& context, Batch<Real> const& batch) {
-  if (batch.along.extent == 1) {
-    if (batch.in == batch.out) return;
-    arch::launch_range(context.space(), "emmer::fft::copy", batch.groups(1),
-                       CopyElements<Real>{batch});
-  } else if constexpr (arch::is_gpu<Space>) {
-    transform_gpu(context, batch, Inverse);
-  } else {
-    transform_cpu<Inverse>(context, batch);
-  }
-}
-
-/// The first axis goes from the input to the output, and the others work in place there.
-template <bool Inverse, class Space, class Real>
-void transform(Context<Space>& context, Request<Real> request) {
+/// The factor that a Norm puts on a direction.
+template <class In, class Out>
+RealOf<Out> scale_of(Request<In, Out> const& request, bool inverse) {
   double points = 1;
   for (int axis = 0; axis < max_rank; ++axis) {
-    if (request.shape[axis].extent == 0) return;
-    if (request.is_transformed[axis]) points *= static_cast<double>(request.shape[axis].extent);
+    if (request.axes.has[axis]) points *= static_cast<double>(request.shape[axis].extent);
   }
-  bool const divides = request.norm == (Inverse ? Norm::backward : Norm::forward);
-  double const divisor = divides ? points : 1;
-  auto scale = static_cast<Real>(request.norm == Norm::ortho ? std::sqrt(1 / points) : 1 / divisor);
+  if (request.norm == Norm::ortho) return static_cast<RealOf<Out>>(std::sqrt(1 / points));
+  bool const divides = request.norm == (inverse ? Norm::backward : Norm::forward);
+  return static_cast<RealOf<Out>>(divides ? 1 / points : 1);
+}
 
-  for (int axis = max_rank - 1; axis >= 0; --axis) {
-    if (!request.is_transformed[axis]) continue;
-    transform_axis<Inverse>(context,
-                            batch_along(axis, request.shape, request.in, request.out, scale));
-    if (request.shape[axis].extent > 1) scale = 1;
-    request.in = request.out;
-    for (Dimension& dimension : request.shape) dimension.in_stride = dimension.out_stride;
+/// Sets the first element of each output to that of the input, or to zero if there is none.
+template <class Real, class In>
+struct CopyFirstElements {
+  Batch<Real, In> batch;
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    auto const transform = batch.group(i, 1);
+    if constexpr (is_complex<In>) {
+      *transform.out = *transform.in * batch.scale;
+    } else {
+      *transform.out = {};
+    }
   }
+};
+
+template <class Space, class Real>
+void transform_axis(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  if (batch.along.extent == 1) {
+    arch::launch_elements(context.space(), "emmer::fft::copy", batch.groups(1),
+                          CopyFirstElements<Real, Complex<Real>>{batch});
+  } else if constexpr (arch::is_gpu<Space>) {
+    gpu::transform(context, batch, inverse);
+  } else {
+    cpu::transform(context, batch, inverse);
+  }
+}
+
+/// Of the chosen axes that are longer than 1.
+inline int count_long_axes(Shape const& shape, ChosenAxes const& axes) {
+  int count = 0;
+  for (int axis = 0; axis < max_rank; ++axis) count += axes.has[axis] && shape[axis].extent > 1;
+  return count;
+}
+
+/// The first axis goes from `in` to `out`, and the others work in place there. The axis of the
+/// longest stride is first, since it has the most use for a separate output.
+template <class Space, class Real>
+void transform_axes(Context<Space>& context, Complex<Real> const* in, Complex<Real>* out,
+                    Shape shape, ChosenAxes axes, Real scale, bool inverse) {
+  int const count = count_long_axes(shape, axes);
+  if (count == 0 && in != out) {
+    transform_axis(context, batch_along(axes.last, shape, in, out, scale), inverse);
+  }
+  for (int done = 0; done < count; ++done) {
+    int next = -1;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (!axes.has[axis] || shape[axis].extent == 1) continue;
+      if (next < 0 || shape[axis].out_stride > shape[next].out_stride) next = axis;
+    }
+    transform_axis(context, batch_along(next, shape, in, out, scale), inverse);
+    axes.has[next] = false;
+    scale = 1;
+    in = out;
+    for (Dimension& dimension : shape) dimension.in_stride = dimension.out_stride;
+  }
+}
+
+template <class Space, class Real>
+void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& request,
+         bool inverse) {
+  with_plans(context, [&] {
+    transform_axes(context, request.in, request.out, request.shape, request.axes,
+                   scale_of(request, inverse), inverse);
+  });
+}
+
+template <class Space, class Real>
+void run(Context<Space>& context, Request<Real, Complex<Real>> request) {
+  Shape const& shape = request.shape;
+  int const halved = request.axes.last;
+  if (shape[halved].extent == 0) {
+    auto const empty_sums = batch_along(halved, shape, request.in, request.out, Real{1});
+    return arch::launch_elements(context.space(), "emmer::fft::zero", empty_sums.groups(1),
+                                 CopyFirstElements<Real, Real>{empty_sums});
+  }
+  auto const batch = batch_along(halved, shape, request.in, request.out, scale_of(request, false));
+  Shape spectrum = shape;
+  spectrum[halved].extent = shape[halved].extent / 2 + 1;
+  for (Dimension& dimension : spectrum) dimension.in_stride = dimension.out_stride;
+  request.axes.has[halved] = false;
+  with_plans(context, [&] {
+    if constexpr (arch::is_gpu<Space>) {
+      gpu::real_to_complex(context, batch);
+    } else {
+      cpu::real_to_complex(context, batch);
+    }
+    transform_axes(context, request.out, request.out, spectrum, request.axes, Real{1}, false);
+  });
+}
+
+/// Where irfft transforms its complex axes, since it may not change its input. It is apart from
+/// the workspace, which those transforms use.
+template <class Memory>
+struct SpectrumCopy : Buffer<Memory> {};
+
+/// Makes the output dense, with its axes in the same order in memory. Returns its size.
+inline Index pack_output(Shape& shape) {
+  Shape const given = shape;
+  Index size = 1;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    size *= given[axis].extent;
+    shape[axis].out_stride = 1;
+    for (int other = 0; other < max_rank; ++other) {
+      if (std::pair(given[other].out_stride, other) < std::pair(given[axis].out_stride, axis)) {
+        shape[axis].out_stride *= given[other].extent;
+      }
+    }
+  }
+  return size;
+}
+
+template <class Space, class Real>
+void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
+  Real const scale = scale_of(request, true);
+  int const halved = request.axes.last;
+  request.axes.has[halved] = false;
+  with_plans(context, [&] {
+    if (count_long_axes(request.shape, request.axes) > 0) {
+      Shape spectrum = request.shape;
+      spectrum[halved].extent = spectrum[halved].extent / 2 + 1;
+      auto* const copy = resource<SpectrumCopy<typename Space::memory_space>>(context)
+                             .template reserve<Complex<Real>>(
+                                 context.space(), "emmer::fft::spectrum", pack_output(spectrum));
+      transform_axes(context, request.in, copy, spectrum, request.axes, Real{1}, true);
+      request.in = copy;
+      for (int axis = 0; axis < max_rank; ++axis) {
+        request.shape[axis].in_stride = spectrum[axis].out_stride;
+      }
+    }
+    auto const batch = batch_along(halved, request.shape, request.in, request.out, scale);
+    if constexpr (arch::is_gpu<Space>) {
+      gpu::complex_to_real(context, batch);
+    } else {
+      cpu::complex_to_real(context, batch);
+    }
+  });
+}
+
+template <class Space, class Scalar>
+void run(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
+  with_plans(context, [&] {
+    if constexpr (arch::is_gpu<Space>) {
+      gpu::convolve(context, convolutions);
+    } else {
+      cpu::convolve(context, convolutions);
+    }
+  });
 }
 
 }  // namespace emmer::detail::fourier

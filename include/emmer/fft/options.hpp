@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <initializer_list>
 
 #include "emmer/core/errors.hpp"
@@ -36,6 +37,21 @@ class Axes {
 struct FftOptions {
   Axes axes = {};  ///< Left empty, it means the last axis.
   Norm norm = Norm::backward;
+};
+
+/// Which outputs convolve gives, for a signal of length n and a filter of length m. All but the
+/// first are SciPy's.
+enum class Convolution {
+  circular,  ///< n, with the signal taken as periodic.
+  full,      ///< n + m - 1.
+  same,      ///< The n in the middle of `full`.
+  valid      ///< The |n - m| + 1 that involve no padding.
+};
+
+struct FftSettings {
+  /// The tables that a Context keeps, beyond those of its latest call. Those unused for longest go
+  /// first. This holds some hundreds of lengths of a few thousand.
+  std::int64_t table_bytes = std::int64_t{64} << 20;
 };
 
 }  // namespace emmer

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "emmer/core/complex.hpp"
@@ -10,25 +11,72 @@
 
 namespace emmer::detail::fourier {
 
-/// exp(-2 pi i k / n) for each k below n. The first octant is computed in a wider type and rounded
-/// once; the rest are its exact mirror images.
+/// exp(-2 pi i k / n) for any k below n, from two tables of about the square root of n entries.
+/// Their product is taken in a wider type, and rounded once.
+template <class Real>
+class Roots {
+  using Wide = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
+  using WideRoot = std::pair<Wide, Wide>;  // GPU compilers refuse a Complex of long double.
+
+ public:
+  explicit Roots(Index n) : n_(n), fine_bits_(ceil_log2(n) / 2) {
+    for (Index k = 0; k < Index{1} << fine_bits_; ++k) fine_.push_back(computed(k));
+    for (Index k = 0; 2 * k <= n; k += Index{1} << fine_bits_) coarse_.push_back(computed(k));
+  }
+
+  /// Mirror images of one another are exactly so, and the roots on the axes are exact.
+  Complex<Real> operator()(Index k) const {
+    bool const upper = 2 * k > n_;
+    if (upper) k = n_ - k;
+    bool const left = 4 * k > n_ && n_ % 2 == 0;
+    if (left) k = n_ / 2 - k;
+    bool const steep = 8 * k > n_ && n_ % 4 == 0;
+    if (steep) k = n_ / 4 - k;
+    auto const [a, b] = coarse_[k >> fine_bits_];
+    auto const [c, d] = fine_[k & ((Index{1} << fine_bits_) - 1)];
+    Complex<Real> root{static_cast<Real>(a * c - b * d), static_cast<Real>(a * d + b * c)};
+    if (steep) root = {-root.im, -root.re};
+    return {left ? -root.re : root.re, upper ? -root.im : root.im};
+  }
+
+ private:
+  WideRoot computed(Index k) const {
+    Wide const angle = 2 * std::numbers::pi_v<Wide> * static_cast<Wide>(k) / static_cast<Wide>(n_);
+    return {std::cos(angle), -std::sin(angle)};
+  }
+
+  Index n_;
+  int fine_bits_;
+  std::vector<WideRoot> coarse_;
+  std::vector<WideRoot> fine_;
+};
+
+/// exp(-2 pi i k / n) for each k below `count`.
+template <class Real>
+std::vector<Complex<Real>> roots_of_unity(Index n, Index count) {
+  Roots<Real> const root(n);
+  std::vector<Complex<Real>> roots(count);
+  for (Index k = 0; k < count; ++k) roots[k] = root(k);
+  return roots;
+}
+
 template <class Real>
 std::vector<Complex<Real>> roots_of_unity(Index n) {
-  using Wide = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
-  std::vector<Complex<Real>> roots(n);
+  return roots_of_unity<Real>(n, n);
+}
+
+/// Bluestein's exp(-pi i k^2 / n) for each k below n.
+template <class Real>
+std::vector<Complex<Real>> chirp(Index n) {
+  Roots<Real> const root(2 * n);
+  std::vector<Complex<Real>> values(n);
+  Index square = 0;  // Modulo 2 n, so that it cannot overflow.
   for (Index k = 0; k < n; ++k) {
-    if (2 * k > n) {
-      roots[k] = conjugate(roots[n - k]);
-    } else if (4 * k > n && n % 2 == 0) {
-      roots[k] = {-roots[n / 2 - k].re, roots[n / 2 - k].im};
-    } else if (8 * k > n && n % 4 == 0) {
-      roots[k] = {-roots[n / 4 - k].im, -roots[n / 4 - k].re};
-    } else {
-      Wide const angle = 2 * std::numbers::pi_v<Wide> * static_cast<Wide>(k) / static_cast<Wide>(n);
-      roots[k] = {static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
-    }
+    values[k] = root(square);
+    square += 2 * k + 1;
+    if (square >= 2 * n) square -= 2 * n;
   }
-  return roots;
+  return values;
 }
 
 }  // namespace emmer::detail::fourier

@@ -8,9 +8,9 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/passes_cpu.hpp"
+#include "emmer/fft/cpu/passes.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::cpu {
 
 /// As many transforms as `V` has lanes.
 template <bool Inverse, class V, int Length>
@@ -75,4 +75,4 @@ void transform_tiny(typename Batch<Real>::Group const& group, Real scale) {
   }
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::fourier::cpu

@@ -17,7 +17,7 @@
 #include "emmer/fft/butterfly.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::gpu {
 
 template <class Real>
 using AlignedComplex = arch::Pack<Real, 2>;
@@ -303,4 +303,4 @@ void transform_gpu(Context<Space>& context, Batch<Real> const& batch, bool inver
   }
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::fourier::gpu

@@ -6,9 +6,9 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/passes_cpu.hpp"
+#include "emmer/fft/cpu/passes.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::cpu {
 
 /// A bundle is as many neighbouring transforms as a vector has lanes; lane i holds its transform
 /// arch::pair_in_lane(i). The buffer holds a group's bundles one after another.
@@ -151,4 +151,4 @@ class LaneTransforms {
   RowPlan<Real> plan_;
 };
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::fourier::cpu

@@ -10,9 +10,9 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/passes_cpu.hpp"
+#include "emmer/fft/cpu/passes.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::cpu {
 
 template <class V>
 class SplitTransform {
@@ -154,4 +154,4 @@ class SplitTransform {
   std::vector<Complex<V>> lane_twiddles_;  // For each join, those of each leg.
 };
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::fourier::cpu

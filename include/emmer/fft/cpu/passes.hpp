@@ -14,7 +14,7 @@
 #include "emmer/fft/butterfly.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::cpu {
 
 /// The inverse transform is the forward one with real and imaginary parts exchanged on the way in
 /// and out, which costs nothing while they are apart.
@@ -153,4 +153,4 @@ void finish_passes(Complex<V>* rows, int count, int span,
   }
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::fourier::cpu

@@ -7,14 +7,14 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/lanes_cpu.hpp"
-#include "emmer/fft/split_cpu.hpp"
-#include "emmer/fft/tiny_cpu.hpp"
+#include "emmer/fft/cpu/lanes.hpp"
+#include "emmer/fft/cpu/split.hpp"
+#include "emmer/fft/cpu/tiny.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::fourier::cpu {
 
 template <class Plan, class Space>
-Plan const* plan_for(Context<Space>& context, Index length) {
+Plan const* cached_plan(Context<Space>& context, Index length) {
   auto& plans = resource<std::map<Index, Plan>>(context);
   return &plans.try_emplace(length, static_cast<int>(length)).first->second;
 }
@@ -45,7 +45,7 @@ int small_group(Batch<Real> const& batch) {
 template <bool Inverse, class Space, class Real>
 void transform_by_lanes(Context<Space>& context, Batch<Real> const& batch) {
   using V = arch::Vector<Real>;
-  auto const* const plan = plan_for<LaneTransforms<V>>(context, batch.along.extent);
+  auto const* const plan = cached_plan<LaneTransforms<V>>(context, batch.along.extent);
   int const bundles = plan->bundles(batch);
   for_each_group<V>(context, "emmer::fft::lanes", batch, bundles * arch::lanes_of<V>,
                     bundles * batch.along.extent, [=](auto const& group, Complex<V>* rows) {
@@ -66,7 +66,7 @@ void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
   int const group_size = small_group(batch);
 
   if constexpr (Length > 16 * lanes) {
-    auto const* const plan = plan_for<SplitTransform<V>>(context, length);
+    auto const* const plan = cached_plan<SplitTransform<V>>(context, length);
     for_each_group<V>(context, "emmer::fft::split", batch, group_size, group_size * length / lanes,
                       [=](auto const& group, Complex<V>* rows) {
                         plan->template run<Inverse>(batch, group, rows);
@@ -74,7 +74,7 @@ void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
   } else if (length > Length) {
     transform_contiguous<Inverse, 2 * Length>(context, batch);
   } else if constexpr (splits) {
-    auto const* const plan = plan_for<SplitTransform<V>>(context, length);
+    auto const* const plan = cached_plan<SplitTransform<V>>(context, length);
     for_each_group<V>(context, "emmer::fft::split_in_registers", batch, group_size, 0,
                       [=](auto const& group, Complex<V>* /*rows*/) {
                         plan->template run_in_registers<Inverse, Length / lanes>(batch, group);
@@ -90,7 +90,7 @@ void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
 }
 
 template <bool Inverse, class Space, class Real>
-void transform_cpu(Context<Space>& context, Batch<Real> batch) {
+void transform_oriented(Context<Space>& context, Batch<Real> batch) {
   // Prefetching costs a tenth of the speed where a thread's data is already in its L2 cache.
   batch.prefetch = batch.groups(1) * batch.along.extent * Index{sizeof(Complex<Real>)} >
                    (Index{context.space().concurrency()} << 20);
@@ -101,4 +101,9 @@ void transform_cpu(Context<Space>& context, Batch<Real> batch) {
   }
 }
 
-}  // namespace emmer::detail::fourier
+template <class Space, class Real>
+void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  inverse ? transform_oriented<true>(context, batch) : transform_oriented<false>(context, batch);
+}
+
+}  // namespace emmer::detail::fourier::cpu

@@ -1,0 +1,184 @@
+#pragma once
+
+// From a call's Views to pointers, extents and strides, or to an error.
+
+#include <Kokkos_Core.hpp>
+#include <array>
+
+#include "emmer/core/errors.hpp"
+#include "emmer/core/overlap.hpp"
+#include "emmer/fft/batch.hpp"
+#include "emmer/fft/options.hpp"
+
+namespace emmer::detail::fourier {
+
+/// Distinct axes, counted from 0, in the order in which they were given.
+struct ChosenAxes {
+  std::array<bool, max_rank> has{};
+  int last = 0;
+};
+
+inline ChosenAxes checked_axes(char const* function, Axes const& axes, int rank) {
+  ChosenAxes chosen;
+  for (int const given : axes.size() > 0 ? axes : Axes{-1}) {
+    require(given >= -rank && given < rank, function, "axis ", given,
+            " is out of range for a View of rank ", rank);
+    chosen.last = given < 0 ? given + rank : given;
+    require(!chosen.has[chosen.last], function, "axis ", chosen.last, " is named twice");
+    chosen.has[chosen.last] = true;
+  }
+  return chosen;
+}
+
+template <class Space, AnyView In, AnyView Out>
+constexpr void check_types() {
+  static_assert(rank_of<In> == rank_of<Out> && rank_of<In> >= 1 && rank_of<In> <= max_rank,
+                "emmer: the input and the output must have the same rank, from 1 to 4.");
+  static_assert(is_writable<Out>, "emmer: the output must not be a View of const.");
+  static_assert(
+      can_access<Space, In, Out>,
+      "emmer: the input and the output must be in memory that the execution space can reach.");
+}
+
+/// With the input's extents, which must be the output's on all axes but `free_axis`.
+template <AnyView In, AnyView Out>
+Shape checked_shape(char const* function, In const& in, Out const& out, int free_axis = -1) {
+  Shape shape{};
+  for (int axis = 0; axis < rank_of<In>; ++axis) {
+    if (axis != free_axis && in.extent(axis) != out.extent(axis)) {
+      refuse(function, "the input is ", extents_text(in), " but the output is ", extents_text(out));
+    }
+    shape[axis] = {extent_of(in, axis), stride_of(in, axis), stride_of(out, axis)};
+  }
+  return shape;
+}
+
+template <AnyView In, AnyView Out>
+bool are_same_elements(In const& in, Out const& out) {
+  bool same = static_cast<void const*>(in.data()) == out.data();
+  for (int axis = 0; axis < rank_of<In>; ++axis) {
+    same &= in.extent(axis) == out.extent(axis) &&
+            (in.extent(axis) <= 1 || stride_of(in, axis) == stride_of(out, axis));
+  }
+  return same;
+}
+
+/// A checked transform. Where one side is real, `shape` has that side's extents.
+template <class In, class Out>
+struct Request {
+  In const* in;
+  Out* out;
+  Shape shape;
+  ChosenAxes axes;
+  Norm norm;
+};
+
+template <AnyView In, AnyView Out>
+using RequestFor = Request<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>;
+
+template <class Space, AnyView In, AnyView Out>
+RequestFor<In, Out> checked_complex(char const* function, In const& in, Out const& out,
+                                    FftOptions const& options) {
+  static_assert(is_complex<ElementOf<Out>> && FloatingScalar<ElementOf<Out>> &&
+                    std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
+                "emmer: fft and ifft take complex Views that are both float or both double.");
+  check_types<Space, In, Out>();
+  Shape const shape = checked_shape(function, in, out);
+  if (!are_same_elements(in, out)) require_apart(function, "the input", in, "the output", out);
+  return {as_scalars(in.data()), as_scalars(out.data()), shape,
+          checked_axes(function, options.axes, rank_of<In>), options.norm};
+}
+
+template <AnyView Signal, AnyView Spectrum>
+void require_half_spectrum(char const* function, Signal const& signal, Spectrum const& spectrum,
+                           int axis) {
+  static_assert(FloatingScalar<ElementOf<Signal>> &&
+                    std::is_same_v<ScalarOf<ElementOf<Spectrum>>, Complex<ElementOf<Signal>>>,
+                "emmer: rfft goes from float or double to its complex type, and irfft back.");
+  Index const length = extent_of(signal, axis);
+  Index const bins = extent_of(spectrum, axis);
+  if (bins == length / 2 + 1 || (bins == 0 && length == 0)) return;
+  refuse(function, "the real View is ", extents_text(signal), ", so axis ", axis,
+         " of the complex one must have extent ", length / 2 + 1, ", but that is ",
+         extents_text(spectrum));
+}
+
+template <bool Inverse, class Space, AnyView In, AnyView Out>
+RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& out,
+                                 FftOptions const& options) {
+  check_types<Space, In, Out>();
+  ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
+  Shape shape = checked_shape(function, in, out, axes.last);
+  if constexpr (Inverse) {
+    require_half_spectrum(function, out, in, axes.last);
+    shape[axes.last].extent = extent_of(out, axes.last);
+  } else {
+    require_half_spectrum(function, in, out, axes.last);
+  }
+  require_apart(function, "the input", in, "the output", out);
+  return {as_scalars(in.data()), as_scalars(out.data()), shape, axes, options.norm};
+}
+
+/// The elements of the full convolution that a mode keeps.
+inline Range kept_outputs(Convolution mode, Index length, Index filter_length) {
+  switch (mode) {
+    case Convolution::circular:
+      return {0, length};
+    case Convolution::same:
+      return {(filter_length - 1) / 2, (filter_length - 1) / 2 + length};
+    case Convolution::valid:
+      return {lesser(length, filter_length) - 1, greater(length, filter_length)};
+    default:
+      return {0, length + filter_length - 1};
+  }
+}
+
+template <class Space, AnyView In, AnyView Filter, AnyView Out>
+Convolutions<ScalarOf<ElementOf<Out>>> checked_convolutions(In const& in, Filter const& filter,
+                                                            Out const& out, Convolution mode) {
+  using Scalar = ScalarOf<ElementOf<Out>>;
+  static_assert(FloatingScalar<Scalar> && std::is_same_v<ScalarOf<ElementOf<In>>, Scalar> &&
+                    std::is_same_v<ScalarOf<ElementOf<Filter>>, Scalar>,
+                "emmer: convolve takes three Views of one type: float, double or a complex one.");
+  static_assert(rank_of<Filter> == 1 || rank_of<Filter> == rank_of<In>,
+                "emmer: the filter must have rank 1, or the rank of the signals.");
+  static_assert(can_access<Space, Filter>,
+                "emmer: the filter must be in memory that the execution space can reach.");
+  check_types<Space, In, Out>();
+
+  constexpr int last = rank_of<In> - 1;
+  Shape shape = checked_shape("convolve", in, out, last);
+  shape[last].filter_stride = stride_of(filter, rank_of<Filter> - 1);
+  for (int axis = 0; axis < rank_of<Filter> - 1; ++axis) {
+    if (filter.extent(axis) != in.extent(axis)) {
+      refuse("convolve", "the signals are ", extents_text(in), " but the filters are ",
+             extents_text(filter), ", which is not one for each");
+    }
+    shape[axis].filter_stride = stride_of(filter, axis);
+  }
+
+  Index const length = shape[last].extent;
+  Index const filter_length = extent_of(filter, rank_of<Filter> - 1);
+  Range kept{0, 0};
+  if (length > 0 && filter_length > 0) {
+    require(mode != Convolution::circular || filter_length <= length, "convolve",
+            "a circular filter of length ", filter_length, " is longer than the signals, of ",
+            length);
+    kept = kept_outputs(mode, length, filter_length);
+  }
+  require(extent_of(out, last) == kept.end - kept.begin, "convolve", "signals of length ", length,
+          " and a filter of length ", filter_length, " give ", kept.end - kept.begin,
+          " outputs each in this mode, but the output has ", out.extent(last));
+  if (!are_same_elements(in, out)) require_apart("convolve", "the signals", in, "the output", out);
+  require_apart("convolve", "the filter", filter, "the output", out);
+
+  return {
+      batch_along(last, shape, as_scalars(in.data()), as_scalars(out.data()), RealOf<Scalar>{1}),
+      as_scalars(filter.data()),
+      filter_length,
+      mode == Convolution::circular,
+      kept.begin,
+      kept.end - kept.begin};
+}
+
+}  // namespace emmer::detail::fourier

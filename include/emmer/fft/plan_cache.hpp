@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <typeindex>
+#include <utility>
+
+#include "emmer/core/context.hpp"
+#include "emmer/core/integer.hpp"
+#include "emmer/fft/options.hpp"
+
+namespace emmer::detail::fourier {
+
+/// A Context's plans and their tables, by type and length. None that the current call has used is
+/// ever dropped, so references to them last until the next call begins.
+class PlanCache {
+ public:
+  using Key = std::pair<std::type_index, Index>;
+
+  void begin_call() { ++call_; }
+
+  void const* find(Key const& key) {
+    auto const found = by_key_.find(key);
+    if (found == by_key_.end()) return nullptr;
+    by_last_use_.splice(by_last_use_.end(), by_last_use_, found->second);
+    found->second->last_call = call_;
+    return found->second->plan.get();
+  }
+
+  void insert(Key const& key, std::shared_ptr<void> plan, Index table_bytes) {
+    constexpr Index bookkeeping_bytes = 1024;
+    by_last_use_.push_back({key, std::move(plan), table_bytes + bookkeeping_bytes, call_});
+    by_key_.emplace(key, std::prev(by_last_use_.end()));
+    bytes_ += by_last_use_.back().bytes;
+  }
+
+  bool can_shrink_to(Index bytes) const {
+    return bytes_ > bytes && !by_last_use_.empty() && by_last_use_.front().last_call != call_;
+  }
+
+  void shrink_to(Index bytes) {
+    while (can_shrink_to(bytes)) {
+      bytes_ -= by_last_use_.front().bytes;
+      by_key_.erase(by_last_use_.front().key);
+      by_last_use_.pop_front();
+    }
+  }
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<void> plan;
+    Index bytes;
+    std::uint64_t last_call;
+  };
+
+  std::list<Entry> by_last_use_;
+  std::map<Key, std::list<Entry>::iterator> by_key_;
+  Index bytes_ = 0;
+  std::uint64_t call_ = 0;
+};
+
+/// The plan that Plan(context, length) makes, whose bytes() says what its tables take. It may use
+/// other plans while it is made, but must not keep a reference to them.
+template <class Plan, class Space>
+Plan const& plan_for(Context<Space>& context, Index length) {
+  auto& cache = resource<PlanCache>(context);
+  PlanCache::Key const key{typeid(Plan), length};
+  if (void const* const found = cache.find(key)) return *static_cast<Plan const*>(found);
+
+  auto const plan = std::make_shared<Plan>(context, length);
+  cache.insert(key, plan, plan->bytes());
+  return *plan;
+}
+
+/// Brackets a call's use of plans. Old ones go only at the end, when it is known which it needed.
+template <class Space, class Work>
+void with_plans(Context<Space>& context, Work const& work) {
+  auto& cache = resource<PlanCache>(context);
+  cache.begin_call();
+  work();
+  Index const bound = settings_of<FftSettings>(context).table_bytes;
+  if (cache.can_shrink_to(bound)) {
+    context.space().fence("emmer::fft::drop_tables");
+    cache.shrink_to(bound);
+  }
+}
+
+}  // namespace emmer::detail::fourier
