@@ -166,12 +166,13 @@ struct emmer::detail::arch::TeamLauncher<test::EmulatedGpu<Team>> {
                      int scratch_bytes, Kernel const& kernel) {
     if (scratch_bytes > max_scratch_bytes)
       throw std::logic_error("more scratch than every GPU has");
-    test::Fibers fibers(Kernel::threads, Team::wave_width);
+    int const threads = team_size_of(kernel);
+    if (threads > Kernel::threads) throw std::logic_error("more threads than the launch bounds");
+    test::Fibers fibers(threads, Team::wave_width);
     test::FiberMember const member{&fibers};
     for (Index team = 0; team < teams; ++team) {
       // Of the exact size, for the address sanitizer, and full of NaNs.
-      std::vector<unsigned char> scratch(scratch_bytes + Team::extra_scratch_bytes(Kernel::threads),
-                                         0xff);
+      std::vector<unsigned char> scratch(scratch_bytes + Team::extra_scratch_bytes(threads), 0xff);
       fibers.run([&] { kernel(Team(member, team, scratch.data())); });
     }
   }

@@ -29,6 +29,16 @@ Index resident_threads(Space const& space) {
   return space.concurrency();
 }
 
+/// `Kernel::threads`, unless the kernel asks for fewer with a member `team_size`.
+template <class Kernel>
+int team_size_of(Kernel const& kernel) {
+  if constexpr (requires { kernel.team_size; }) {
+    return kernel.team_size;
+  } else {
+    return Kernel::threads;
+  }
+}
+
 template <class Kernel>
 struct TeamFunctor {
   Kernel kernel;
@@ -65,16 +75,16 @@ struct TeamLauncher {
 #endif
     using Policy = Kokkos::TeamPolicy<Space, Bounds,
                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    int const threads = team_size_of(kernel);
     int padding = 0;
     if constexpr (!has_native_teams) {
-      scratch_bytes +=
-          PortableTeam<typename Policy::member_type>::extra_scratch_bytes(Kernel::threads);
+      scratch_bytes += PortableTeam<typename Policy::member_type>::extra_scratch_bytes(threads);
       padding = 16;
     }
     // HIP counts the threads of a launch in 32 bits.
     constexpr Index max_teams = (Index{1} << 31) / Kernel::threads;
     for (Index first = 0; first < teams; first += max_teams) {
-      Policy policy(space, static_cast<int>(lesser(teams - first, max_teams)), Kernel::threads);
+      Policy policy(space, static_cast<int>(lesser(teams - first, max_teams)), threads);
       policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + padding));
       Kokkos::parallel_for(label, policy, TeamFunctor<Kernel>{kernel, first, scratch_bytes});
     }
