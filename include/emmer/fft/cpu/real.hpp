@@ -1,14 +1,143 @@
 #pragma once
 
+#include <optional>
+
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/cpu/elementwise.hpp"
+#include "emmer/fft/cpu/odd.hpp"
+#include "emmer/fft/cpu/real_lanes.hpp"
+#include "emmer/fft/cpu/transform.hpp"
+#include "emmer/fft/cpu/untangle.hpp"
 
 namespace emmer::detail::fourier::cpu {
 
-template <class Space, class Real>
-void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch);
+/// Real transforms of any length and layout, for one call: in lanes, or as complex transforms of
+/// contiguous lines.
+template <class Real>
+class RealTransform {
+  using Element = Complex<Real>;
+
+ public:
+  template <class Space>
+  EMMER_NO_INLINE RealTransform(Context<Space>& context, Workload const& work)
+      : length_(work.length) {
+    Workload inner = work;
+    inner.length = inner_length(length_);
+    if (length_ < Untangler<Real>::least_length ||
+        (!needs_bluestein<Real>(inner) && prefers_lanes<Real>(inner))) {
+      lanes_ = &plan_for<RealLanes<Real>>(context, length_);
+      needs_ = lanes_->needs(work);
+      return;
+    }
+    if (length_ % 2 == 0) untangler_ = &plan_for<Untangler<Real>>(context, length_);
+    needs_ = complex_.emplace(context, work.buffered(inner.length)).needs();
+    needs_.label = "emmer::fft::real";
+    needs_.group_size = greater(needs_.group_size, lines_to_stage<Real>(work, needs_.cooperative));
+    // A long line does without the buffer, which only serves to align the stores.
+    if (untangler_ == nullptr || !work.contiguous || !needs_.cooperative) {
+      pitch_ = round_up(inner.length + 1, arch::native_lanes<Real>);
+      needs_.scratch_rows += rows_for<Element>(needs_.group_size * pitch_);
+    }
+  }
+
+  Needs const& needs() const { return needs_; }
+
+  /// For up to a group of lines, in the direction that their types tell. `out` may be the same
+  /// lines of a buffer as `in`.
+  template <class In, class Out>
+  EMMER_NO_INLINE void run(Job<In, Out> const& job, Site<Real> site) const {
+    if (lanes_ != nullptr) return lanes_->run(job, site.scratch);
+    Lines<Element> const buffer{site.template take<Element>(needs_.group_size * pitch_), 1, pitch_};
+    untangler_ != nullptr ? run_even(job, buffer, site) : run_odd(job, buffer, site);
+  }
+
+ private:
+  Index bins() const { return length_ / 2 + 1; }
+
+  static Lines<Real> as_reals(Lines<Element> const& lines) {
+    return {reinterpret_cast<Real*>(lines.data), 1, 2 * lines.across};
+  }
+
+  template <class T>
+  static bool has_pairs(Lines<T> const& lines, int count) {
+    return lines.along == 1 && (count == 1 || lines.across % 2 == 0);
+  }
+
+  void run_complex(Job<Element> const& job, Site<Real> const& site) const {
+    if (complex_) complex_->run(job, site);
+  }
+
+  void run_even(Job<Real, Element> const& job, Lines<Element> const& buffer,
+                Site<Real> const& site) const {
+    Lines<Element const> pairs{reinterpret_cast<Element const*>(job.in.data), 1, job.in.across / 2};
+    if (!has_pairs(job.in, job.count)) {
+      copy_lines(site.crew, job.in, as_reals(buffer), job.count, length_);
+      pairs = buffer.read_only();
+    }
+    Lines<Element> const tangled = pitch_ > 0 ? buffer : job.out;
+    Lines<Element> const spectra = job.out.along == 1 ? job.out : buffer;
+    run_complex({pairs, tangled, job.count, 1, false, job.prefetch}, site);
+    untangler_->run({tangled.read_only(), spectra, job.count, job.scale, false, job.prefetch},
+                    site.crew);
+    if (job.out.along != 1) copy_lines(site.crew, buffer.read_only(), job.out, job.count, bins());
+  }
+
+  void run_even(Job<Element, Real> const& job, Lines<Element> const& buffer,
+                Site<Real> const& site) const {
+    bool const direct = has_pairs(job.out, job.count);
+    Lines<Element> const pairs =
+        direct ? Lines<Element>{reinterpret_cast<Element*>(job.out.data), 1, job.out.across / 2}
+               : buffer;
+    Lines<Element> const tangled = pitch_ > 0 ? buffer : pairs;
+    Lines<Element const> const spectra = job.in.along == 1 ? job.in : buffer.read_only();
+    if (job.in.along != 1) copy_lines(site.crew, job.in, buffer, job.count, bins());
+    untangler_->run({spectra, tangled, job.count, job.scale, true, job.prefetch}, site.crew);
+    run_complex({tangled.read_only(), pairs, job.count, 1, true, job.prefetch}, site);
+    if (!direct) copy_lines(site.crew, as_reals(buffer).read_only(), job.out, job.count, length_);
+  }
+
+  void run_odd(Job<Real, Element> const& job, Lines<Element> const& buffer,
+               Site<Real> const& site) const {
+    share_elements(site.crew, "emmer::fft::widen", length_, [&](Index begin, Index end) {
+      widen_elements(job.in.from(0, begin), buffer.from(0, begin), job.count, end - begin);
+    });
+    run_complex({buffer.read_only(), buffer, job.count, job.scale, false, false}, site);
+    for (int line = 0; line < job.count; ++line) buffer.at(line)->im = 0;
+    copy_lines(site.crew, buffer.read_only(), job.out, job.count, bins());
+  }
+
+  void run_odd(Job<Element, Real> const& job, Lines<Element> const& buffer,
+               Site<Real> const& site) const {
+    copy_lines(site.crew, job.in, buffer, job.count, bins());
+    share_elements(site.crew, "emmer::fft::mirror", bins() - 1, [&](Index begin, Index end) {
+      for (int line = 0; line < job.count; ++line) {
+        mirror_elements(buffer.at(line, 1 + begin), buffer.at(line, length_ - begin), end - begin);
+      }
+    });
+    for (int line = 0; line < job.count; ++line) buffer.at(line)->im = 0;
+    run_complex({buffer.read_only(), buffer, job.count, job.scale, true, false}, site);
+    share_elements(site.crew, "emmer::fft::narrow", length_, [&](Index begin, Index end) {
+      narrow_elements(buffer.from(0, begin), job.out.from(0, begin), job.count, end - begin);
+    });
+  }
+
+  Index length_;
+  Index pitch_ = 0;  ///< Of the lines in the buffer, if there is one.
+  RealLanes<Real> const* lanes_ = nullptr;
+  Untangler<Real> const* untangler_ = nullptr;
+  std::optional<ComplexTransform<Real>> complex_;
+  Needs needs_;
+};
 
 template <class Space, class Real>
-void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch);
+void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) {
+  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/false);
+}
+
+template <class Space, class Real>
+void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch) {
+  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/true);
+}
 
 }  // namespace emmer::detail::fourier::cpu

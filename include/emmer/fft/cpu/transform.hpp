@@ -1,109 +1,109 @@
 #pragma once
 
-#include <map>
-
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/simd.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/cpu/lanes.hpp"
-#include "emmer/fft/cpu/split.hpp"
-#include "emmer/fft/cpu/tiny.hpp"
+#include "emmer/fft/cpu/bluestein.hpp"
+#include "emmer/fft/cpu/choice.hpp"
+#include "emmer/fft/cpu/elementwise.hpp"
+#include "emmer/fft/cpu/workload.hpp"
 
 namespace emmer::detail::fourier::cpu {
 
-template <class Plan, class Space>
-Plan const* cached_plan(Context<Space>& context, Index length) {
-  auto& plans = resource<std::map<Index, Plan>>(context);
-  return &plans.try_emplace(length, static_cast<int>(length)).first->second;
+/// How many lines of `T` to copy into a buffer together, so that interleaved ones use whole cache
+/// lines. All threads' buffers hold half of the lines at most.
+template <class T>
+int lines_to_stage(Workload const& work, bool cooperative) {
+  if (!work.interleaved) return 1;
+  constexpr Index wanted = greater<Index>(arch::native_lanes<RealOf<T>>, 64 / sizeof(T));
+  Index const affordable = work.transforms / (cooperative ? 2 : 2 * work.threads);
+  return static_cast<int>(clamped(lesser(affordable, work.neighbours), 1, wanted));
 }
 
-/// Shares the batch's groups among the threads, and runs task(group, rows) on each, where `rows`
-/// is a buffer of that thread's own.
-template <class V, class Space, class Real, class Task>
-void for_each_group(Context<Space>& context, char const* label, Batch<Real> const& batch,
-                    int group_size, Index buffer_rows, Task const& task) {
-  // A spare page between buffers keeps one thread's prefetcher out of the next one's lines.
-  Index const pitch = buffer_rows == 0 ? 0 : buffer_rows + 4096 / sizeof(Complex<V>);
-  auto* const buffers = workspace<Complex<V>>(context, pitch * context.space().concurrency());
-  arch::launch_shares(context.space(), label, batch.groups(group_size),
-                      [=](Range groups, Index thread) {
-                        for (Index number = groups.begin; number < groups.end; ++number) {
-                          task(batch.group(number, group_size), buffers + thread * pitch);
-                        }
-                      });
-}
-
-/// About 8 KiB: little enough for the L1 cache and for balance, and enough to hide each step's
-/// start.
+/// Complex transforms of any length and layout, for one call. It refers to the Context's plans.
 template <class Real>
-int small_group(Batch<Real> const& batch) {
-  return static_cast<int>(greater<Index>(8192 / sizeof(Complex<Real>) / batch.along.extent, 1));
-}
+class ComplexTransform {
+  using Element = Complex<Real>;
 
-template <bool Inverse, class Space, class Real>
-void transform_by_lanes(Context<Space>& context, Batch<Real> const& batch) {
-  using V = arch::Vector<Real>;
-  auto const* const plan = cached_plan<LaneTransforms<V>>(context, batch.along.extent);
-  int const bundles = plan->bundles(batch);
-  for_each_group<V>(context, "emmer::fft::lanes", batch, bundles * arch::lanes_of<V>,
-                    bundles * batch.along.extent, [=](auto const& group, Complex<V>* rows) {
-                      plan->template run<Inverse>(batch, group, rows);
-                    });
-}
-
-/// Short lengths get a kernel each, which stays in registers; the rest share one.
-template <bool Inverse, int Length = 2, class Space, class Real>
-void transform_contiguous(Context<Space>& context, Batch<Real> const& batch) {
-  // Splitting takes at least half as many rows as lanes, which 32-byte vectors may still allow.
-  constexpr int native = arch::native_lanes<Real>;
-  constexpr int lanes =
-      2 * Length >= native * native ? native : lesser<int>(native, 32 / sizeof(Real));
-  using V = arch::Vector<Real, lanes>;
-  constexpr bool splits = Length > 8 && lanes > 1 && 2 * Length >= lanes * lanes;
-  Index const length = batch.along.extent;
-  int const group_size = small_group(batch);
-
-  if constexpr (Length > 16 * lanes) {
-    auto const* const plan = cached_plan<SplitTransform<V>>(context, length);
-    for_each_group<V>(context, "emmer::fft::split", batch, group_size, group_size * length / lanes,
-                      [=](auto const& group, Complex<V>* rows) {
-                        plan->template run<Inverse>(batch, group, rows);
-                      });
-  } else if (length > Length) {
-    transform_contiguous<Inverse, 2 * Length>(context, batch);
-  } else if constexpr (splits) {
-    auto const* const plan = cached_plan<SplitTransform<V>>(context, length);
-    for_each_group<V>(context, "emmer::fft::split_in_registers", batch, group_size, 0,
-                      [=](auto const& group, Complex<V>* /*rows*/) {
-                        plan->template run_in_registers<Inverse, Length / lanes>(batch, group);
-                      });
-  } else if (batch.across.in_stride == Length && batch.across.out_stride == Length) {
-    for_each_group<V>(context, "emmer::fft::tiny", batch, group_size, 0,
-                      [=](auto const& group, Complex<V>* /*rows*/) {
-                        transform_tiny<Inverse, arch::Vector<Real>, Length>(group, batch.scale);
-                      });
-  } else {
-    transform_by_lanes<Inverse>(context, batch);
+ public:
+  template <class Space>
+  EMMER_NO_INLINE ComplexTransform(Context<Space>& context, Workload const& work)
+      : length_(work.length) {
+    Workload inner = work;
+    if (needs_bluestein<Real>(work)) {
+      bluestein_ = &plan_for<Bluestein<Real>>(context, length_);
+      inner = work.buffered(Bluestein<Real>::padded(length_));
+      pitch_ = inner.length;
+    } else if (lines_to_stage<Element>(work, work.is_cooperative()) > 1 &&
+               !prefers_lanes<Real>(work)) {
+      inner = work.buffered(length_);
+      pitch_ = length_;
+    }
+    kernel_ = &kernel_for<Real>(context, inner);
+    needs_ = kernel_->needs(inner);
+    kernel_group_ = needs_.group_size;
+    if (bluestein_ != nullptr) needs_.label = "emmer::fft::bluestein";
+    if (pitch_ > 0) {
+      needs_.group_size = greater(kernel_group_, lines_to_stage<Element>(work, needs_.cooperative));
+      needs_.scratch_rows += rows_for<Element>(needs_.group_size * pitch_);
+    }
   }
-}
 
-template <bool Inverse, class Space, class Real>
-void transform_oriented(Context<Space>& context, Batch<Real> batch) {
-  // Prefetching costs a tenth of the speed where a thread's data is already in its L2 cache.
-  batch.prefetch = batch.groups(1) * batch.along.extent * Index{sizeof(Complex<Real>)} >
-                   (Index{context.space().concurrency()} << 20);
-  if (batch.along.in_stride == 1 && batch.along.out_stride == 1) {
-    transform_contiguous<Inverse>(context, batch);
-  } else {
-    transform_by_lanes<Inverse>(context, batch);
+  Needs const& needs() const { return needs_; }
+
+  /// For any number of lines.
+  EMMER_NO_INLINE void run(Job<Element> const& job, Site<Real> const& site) const {
+    for (int first = 0; first < job.count; first += needs_.group_size) {
+      Job<Element> const group = job.part(first, needs_.group_size);
+      pitch_ == 0 ? kernel_->run(group, site) : run_buffered(group, site);
+    }
   }
+
+ private:
+  void run_buffered(Job<Element> job, Site<Real> site) const {
+    Lines<Element> const buffer{site.template take<Element>(needs_.group_size * pitch_), 1, pitch_};
+    Lines<Element> const out = job.out;
+    if (job.in.along != 1) {
+      copy_lines(site.crew, job.in, buffer, job.count, length_);
+      job.in = buffer.read_only();
+    }
+    if (out.along != 1) job.out = buffer;
+    job.prefetch = false;
+    for (int first = 0; first < job.count; first += kernel_group_) {
+      if (bluestein_ != nullptr) {
+        bluestein_->run(job.part(first, kernel_group_), *kernel_, buffer.from(first), site);
+      } else {
+        kernel_->run(job.part(first, kernel_group_), site);
+      }
+    }
+    if (out.along != 1) copy_lines(site.crew, buffer.read_only(), out, job.count, length_);
+  }
+
+  Index length_;
+  Index pitch_ = 0;  ///< Of the lines in the buffer, if there is one.
+  Kernel<Real> const* kernel_ = nullptr;
+  Bluestein<Real> const* bluestein_ = nullptr;
+  int kernel_group_ = 1;
+  Needs needs_;
+};
+
+/// Runs a batch through a ComplexTransform or a RealTransform.
+template <class Transform, class Space, class Real, class In, class Out>
+void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
+  Workload const work = workload_of(batch, context.space().concurrency());
+  Transform const transform(context, work);
+  Index const rows = scratch_rows_for(batch, transform.needs(), work.threads);
+  Site<Real> const site{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
+  for_each_group(
+      batch, transform.needs(), site,
+      [&](Lines<In const> in, Lines<Out> out, auto const& group, Site<Real> const& own) {
+        transform.run(Job<In, Out>{in, out, group.count, batch.scale, inverse, work.prefetch}, own);
+      });
 }
 
 template <class Space, class Real>
 void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
-  inverse ? transform_oriented<true>(context, batch) : transform_oriented<false>(context, batch);
+  run_batch<ComplexTransform<Real>>(context, batch, inverse);
 }
 
 }  // namespace emmer::detail::fourier::cpu

@@ -1,0 +1,87 @@
+#pragma once
+
+// Which kernel suits a workload whose length has no large prime factor.
+
+#include "emmer/core/context.hpp"
+#include "emmer/fft/cpu/lanes.hpp"
+#include "emmer/fft/cpu/registers.hpp"
+#include "emmer/fft/cpu/split.hpp"
+#include "emmer/fft/cpu/tiny.hpp"
+#include "emmer/fft/cpu/two_step.hpp"
+#include "emmer/fft/plan_cache.hpp"
+
+namespace emmer::detail::fourier::cpu {
+
+/// Splitting takes at least half as many rows as lanes, which 32-byte vectors may still allow.
+template <class Real>
+constexpr int lanes_to_split(Index length) {
+  constexpr int native = arch::native_lanes<Real>;
+  return 2 * length >= native * native ? native : lesser<int>(native, 32 / sizeof(Real));
+}
+
+template <class Real>
+constexpr bool splits_in_registers(Index length) {
+  int const lanes = lanes_to_split<Real>(length);
+  return is_power_of_two(length) && length > 8 && lanes > 1 && 2 * length >= lanes * lanes &&
+         length <= 16 * lanes;
+}
+
+/// Whether one transform a lane is quicker than one transform at a time.
+template <class Real>
+bool prefers_lanes(Workload const& work) {
+  constexpr int lanes = arch::native_lanes<Real>;
+  Index const length = work.length;
+  if (length >= Workload::least_cooperative_length) return false;
+  if (work.contiguous && (splits_in_registers<Real>(length) || SplitKernel<Real>::takes(length))) {
+    return false;
+  }
+  if (length < 16) return true;
+
+  // Each speed is the share of the lanes that are filled, less what the layout and the cache cost.
+  Index const share = lesser(work.neighbours, ceil_div(work.transforms, work.threads));
+  double lane_speed = static_cast<double>(share) / static_cast<double>(round_up(share, lanes));
+  if (length * sizeof(Row<Real>) > (32 << 10)) lane_speed *= 0.75;
+  if (length * sizeof(Row<Real>) > (256 << 10)) lane_speed *= 0.75;
+  double const line_speed = matrix_for(length, lanes).lanes_filled(lanes);
+  return lane_speed >= line_speed * (work.interleaved ? 0.4 : 1);
+}
+
+/// Short powers of two have a kernel each, which stays in registers. Others get null.
+template <class Real, int Length = 2, class Space>
+Kernel<Real> const* unrolled_kernel(Context<Space>& context, Workload const& work) {
+  if constexpr (Length > 16 * arch::native_lanes<Real>) {
+    return nullptr;
+  } else if (work.length != Length) {
+    return unrolled_kernel<Real, 2 * Length>(context, work);
+  } else if constexpr (splits_in_registers<Real>(Length)) {
+    constexpr int lanes = lanes_to_split<Real>(Length);
+    return &plan_for<RegisterKernel<arch::Vector<Real, lanes>, Length / lanes>>(context, Length);
+  } else {
+    static TinyKernel<Real, Length> const tiny;
+    return work.dense ? &tiny : nullptr;
+  }
+}
+
+template <class Real, class Space>
+Kernel<Real> const& kernel_for(Context<Space>& context, Workload const& work) {
+  if (work.contiguous) {
+    if (auto const* const kernel = unrolled_kernel<Real>(context, work)) return *kernel;
+    if (SplitKernel<Real>::takes(work.length)) {
+      return plan_for<SplitKernel<Real>>(context, work.length);
+    }
+  }
+  if (prefers_lanes<Real>(work)) return plan_for<LaneKernel<Real>>(context, work.length);
+  return plan_for<TwoStepKernel<Real>>(context, work.length);
+}
+
+/// A quick length to pad to: a short power of two, or one times 3, 5 or 9.
+inline Index padded_length(Index least) {
+  Index const power = Index{1} << ceil_log2(least);
+  if (power <= 256) return power;
+  for (Index const sixteenths : {9, 10, 12}) {
+    if (power / 16 * sixteenths >= least) return power / 16 * sixteenths;
+  }
+  return power;
+}
+
+}  // namespace emmer::detail::fourier::cpu

@@ -1,0 +1,206 @@
+#pragma once
+
+// Between lines in memory and bundles of rows. A bundle is as many neighbouring lines as a vector
+// has lanes; lane i holds its line arch::pair_in_lane(i). Real elements fill the rows two by two.
+
+#include <type_traits>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/arch/partial.hpp"
+#include "emmer/arch/transpose.hpp"
+#include "emmer/fft/cpu/rows.hpp"
+
+namespace emmer::detail::fourier::cpu {
+
+template <class Real>
+struct Bundles {
+  Row<Real>* rows;
+  Index pitch;  ///< From one bundle to the next.
+  int lines;
+  Index length;  ///< The elements of each line.
+
+  Index count() const { return ceil_div(lines, arch::native_lanes<Real>); }
+
+  /// Gathering may overwrite this many rows after the last.
+  static constexpr Index spare_rows = arch::native_lanes<Real> / 2 + 1;
+};
+
+/// Enough bundles to hide the cost of starting a pass. Where lines are interleaved, enough to use
+/// several cache lines of each page that is touched, as far as the L2 cache has room.
+template <class Real>
+int bundles_at_once(Index length, bool interleaved) {
+  constexpr Index row_bytes = sizeof(Row<Real>);
+  Index const filling_8_kib = 8192 / row_bytes / length;
+  Index const wide = lesser(512 / row_bytes, (256 << 10) / row_bytes / length);
+  return static_cast<int>(greater<Index>(greater(filling_8_kib, interleaved ? wide : 1), 1));
+}
+
+/// Hardware prefetchers do not follow strides of a page or more.
+template <class T>
+Index bytes_to_rows_ahead(Lines<T> const& lines) {
+  return 8 * lines.along * Index{sizeof(T)};
+}
+
+/// Where each lane's line starts. Lanes beyond the last line repeat it.
+template <class V>
+EMMER_HOST_INLINE void find_lines(Index (&starts)[arch::lanes_of<V>], int first, int lines,
+                                  Index across) {
+  EMMER_UNROLL
+  for (int lane = 0; lane < arch::lanes_of<V>; ++lane) {
+    starts[lane] = lesser(first + arch::pair_in_lane<V>(lane), lines - 1) * across;
+  }
+}
+
+/// For contiguous lines of `to.length` reals.
+template <class Real>
+EMMER_NO_INLINE void gather_transposed(Real const* in, Index across, Bundles<Real> const to,
+                                       Index bytes_ahead) {
+  using V = arch::Vector<Real>;
+  constexpr int lanes = arch::lanes_of<V>;
+  arch::FirstLanes<Real> const rest(static_cast<int>(to.length % lanes));
+  for (int b = 0; b < to.count(); ++b) {
+    Index starts[lanes];
+    find_lines<V>(starts, b * lanes, to.lines, across);
+    V* const vectors = reinterpret_cast<V*>(to.rows + b * to.pitch);
+    for (Index n = 0; n < to.length; n += lanes) {
+      if (bytes_ahead != 0) {
+        arch::prefetch_elements(in + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
+      }
+      V parts[lanes];
+      if (n + lanes <= to.length) {
+        EMMER_UNROLL
+        for (int lane = 0; lane < lanes; ++lane) parts[lane] = arch::load<V>(in + n + starts[lane]);
+      } else {
+        EMMER_UNROLL
+        for (int lane = 0; lane < lanes; ++lane) parts[lane] = rest.load(in + n + starts[lane]);
+      }
+      arch::unzip(parts);
+      EMMER_UNROLL
+      for (int i = 0; i < lanes; ++i) vectors[n + i] = parts[i];
+    }
+  }
+}
+
+template <class Real>
+EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const from, int const* row_of, Real scale,
+                                        Real* out, Index across, Index bytes_ahead) {
+  using V = arch::Vector<Real>;
+  constexpr int lanes = arch::lanes_of<V>;
+  arch::FirstLanes<Real> const rest(static_cast<int>(from.length % lanes));
+  for (int b = 0; b < from.count(); ++b) {
+    Index starts[lanes];
+    find_lines<V>(starts, b * lanes, from.lines, across);
+    Row<Real> const* const rows = from.rows + b * from.pitch;
+    for (Index n = 0; n < from.length; n += lanes) {
+      if (bytes_ahead != 0) {
+        arch::prefetch_elements(out + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
+      }
+      V parts[lanes];
+      EMMER_UNROLL
+      for (int i = 0; i < lanes; ++i) {
+        Row<Real> const& row = rows[row_of[n / 2 + i / 2]];
+        parts[i] = ((lanes == 1 ? n : i) % 2 == 0 ? row.re : row.im) * scale;
+      }
+      arch::unzip(parts);
+      // Backwards, so that the last line overwrites what the lanes beyond it leave in its place.
+      if (n + lanes <= from.length) {
+        EMMER_UNROLL
+        for (int line = lanes - 1; line >= 0; --line) {
+          int const lane = RowOrder<V, true>::source(line);
+          arch::store(out + n + starts[lane], parts[lane]);
+        }
+      } else {
+        EMMER_UNROLL
+        for (int line = lanes - 1; line >= 0; --line) {
+          int const lane = RowOrder<V, true>::source(line);
+          rest.store(out + n + starts[lane], parts[lane]);
+        }
+      }
+    }
+  }
+}
+
+/// One element of each line of a bundle.
+template <class T>
+using Slice = std::conditional_t<is_complex<T>, Row<RealOf<T>>, arch::Vector<RealOf<T>>>;
+
+/// Prefetches what lies `bytes_ahead` of each element, unless that is 0.
+template <class T, class Real>
+EMMER_NO_INLINE void gather(Lines<T const> const in, Bundles<Real> const to, Index bytes_ahead) {
+  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int reals = is_complex<T> ? 2 : 1;
+  auto const slice = [&](Index b, Index n) -> Slice<T>& {
+    return reinterpret_cast<Slice<T>*>(to.rows + b * to.pitch)[n];
+  };
+  if (in.across == 1) {
+    Index const whole = to.lines / lanes;
+    PartialRow<Real> const rest(to.lines % lanes);
+    for (Index n = 0; n < to.length; ++n) {
+      for (Index b = 0; b < whole; ++b) {
+        T const* const elements = in.data + n * in.along + b * lanes;
+        if (bytes_ahead != 0) arch::prefetch_elements(elements, lanes, bytes_ahead);
+        slice(b, n) = load_row(elements);
+      }
+      if (bytes_ahead != 0) arch::prefetch(in.at(to.lines - 1, n), bytes_ahead);
+      if (whole * lanes < to.lines) slice(whole, n) = rest.load(in.at(whole * lanes, n));
+    }
+  } else if (in.along == 1) {
+    gather_transposed<Real>(reinterpret_cast<Real const*>(in.data), reals * in.across,
+                            {to.rows, to.pitch, to.lines, reals * to.length}, bytes_ahead);
+  } else {
+    for (int b = 0; b < to.count(); ++b) {
+      Index starts[lanes];
+      find_lines<arch::Vector<Real>>(starts, b * lanes, to.lines, reals * in.across);
+      for (Index n = 0; n < reals * to.length; ++n) {
+        Real const* const first = reinterpret_cast<Real const*>(in.at(0, n / reals)) + n % reals;
+        reinterpret_cast<arch::Vector<Real>*>(to.rows + b * to.pitch)[n] =
+            arch::generate<arch::Vector<Real>>([&](int lane) { return first[starts[lane]]; });
+      }
+    }
+  }
+}
+
+/// Takes a bundle's rows in the order row_of[0], row_of[1] and so on.
+template <class T, class Real>
+EMMER_NO_INLINE void scatter(Bundles<Real> const from, int const* row_of, Real scale,
+                             Lines<T> const out, Index bytes_ahead) {
+  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int reals = is_complex<T> ? 2 : 1;
+  auto const slice = [&](Index b, Index n) EMMER_INLINE_LAMBDA {
+    if constexpr (is_complex<T>) {
+      return from.rows[b * from.pitch + row_of[n]] * scale;
+    } else {
+      Row<Real> const& row = from.rows[b * from.pitch + row_of[n / 2]];
+      return (n % 2 == 0 ? row.re : row.im) * scale;
+    }
+  };
+  if (out.across == 1) {
+    Index const whole = from.lines / lanes;
+    PartialRow<Real> const rest(from.lines % lanes);
+    for (Index n = 0; n < from.length; ++n) {
+      for (Index b = 0; b < whole; ++b) {
+        T* const elements = out.data + n * out.along + b * lanes;
+        if (bytes_ahead != 0) arch::prefetch_elements(elements, lanes, bytes_ahead);
+        store_row(elements, slice(b, n));
+      }
+      if (bytes_ahead != 0) arch::prefetch(out.at(from.lines - 1, n), bytes_ahead);
+      if (whole * lanes < from.lines) rest.store(out.at(whole * lanes, n), slice(whole, n));
+    }
+  } else if (out.along == 1) {
+    scatter_transposed<Real>({from.rows, from.pitch, from.lines, reals * from.length}, row_of,
+                             scale, reinterpret_cast<Real*>(out.data), reals * out.across,
+                             bytes_ahead);
+  } else {
+    for (int b = 0; b < from.count(); ++b) {
+      int const lines = lesser(lanes, from.lines - b * lanes);
+      for (Index n = 0; n < from.length; ++n) {
+        T elements[lanes];
+        store_row(elements, slice(b, n));
+        for (int i = 0; i < lines; ++i) *out.at(b * lanes + i, n) = elements[i];
+      }
+    }
+  }
+}
+
+}  // namespace emmer::detail::fourier::cpu

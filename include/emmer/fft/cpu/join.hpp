@@ -1,0 +1,88 @@
+#pragma once
+
+// Read as rows of one vector, the lanes of a contiguous transform are the subsequences lane,
+// lane + lanes, ... Once those are transformed, butterflies across the lanes join them.
+
+#include <vector>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/transpose.hpp"
+#include "emmer/fft/butterfly.hpp"
+#include "emmer/fft/cpu/kernel.hpp"
+#include "emmer/fft/roots.hpp"
+
+namespace emmer::detail::fourier::cpu {
+
+/// A join takes `lanes` outputs of the lanes' transforms. The last may overlap the one before.
+template <class V>
+class JoinTwiddles {
+  static constexpr int lanes = arch::lanes_of<V>;
+
+ public:
+  EMMER_NO_INLINE explicit JoinTwiddles(Index length)
+      : count_(round_up(length / lanes, lanes)), rows_(2 * count_) {
+    Index const rows = length / lanes;
+    auto const roots = roots_of_unity<arch::LaneOf<V>>(length);
+    for (Index i = 0; i < count_; ++i) {
+      Index const leg = i % lanes;
+      Index const k = clamped(rows - lanes, 0, i - leg);
+      rows_[i] = generate_row<V>(
+          [&](int j) { return roots[leg * (k + j < rows ? k + j : k + j - rows)]; });
+      rows_[count_ + i] = conjugate(rows_[i]);
+    }
+  }
+
+  /// For each join, those of each leg.
+  Complex<V> const* of(bool inverse) const { return rows_.data() + (inverse ? count_ : 0); }
+
+  Index bytes() const { return bytes_of(rows_); }
+
+ private:
+  Index count_;
+  std::vector<Complex<V>> rows_;
+};
+
+/// The offsets of a butterfly's inputs or outputs. With all but the first taken backwards, it is
+/// the inverse butterfly.
+class Legs {
+ public:
+  Legs(int radix, Index gap, bool inverse)
+      : origin_(inverse ? radix * gap : 0), gap_(inverse ? -gap : gap) {}
+
+  EMMER_HOST_INLINE Index operator[](int leg) const { return leg == 0 ? 0 : origin_ + leg * gap_; }
+
+ private:
+  Index origin_;
+  Index gap_;
+};
+
+/// Takes *output(i), the outputs k + i of the lanes' transforms, for each i below `lanes`. Calls
+/// store(r, row) with as many outputs of the whole, from k + r times the number of rows.
+template <class V, class Output, class Store>
+EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, arch::LaneOf<V> scale,
+                            Store const& store) {
+  constexpr int lanes = arch::lanes_of<V>;
+  V re[lanes];
+  V im[lanes];
+  EMMER_UNROLL
+  for (int lane = 0; lane < lanes; ++lane) {
+    // Not a copy, which GCC would make 16 bytes at a time.
+    Complex<V> const& row = *output(arch::pair_in_lane<V>(lane));
+    re[lane] = row.re;
+    im[lane] = row.im;
+  }
+  arch::unzip(re);
+  arch::unzip(im);
+  Complex<V> legs[lanes];
+  EMMER_UNROLL
+  for (int lane = 0; lane < lanes; ++lane) legs[arch::pair_in_lane<V>(lane)] = {re[lane], im[lane]};
+  twiddled_butterfly(legs, twiddles);
+  if (scale != 1) {
+    EMMER_UNROLL
+    for (int r = 0; r < lanes; ++r) legs[r] = legs[r] * scale;
+  }
+  EMMER_UNROLL
+  for (int r = 0; r < lanes; ++r) store(r, legs[r]);
+}
+
+}  // namespace emmer::detail::fourier::cpu

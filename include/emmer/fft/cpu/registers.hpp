@@ -1,0 +1,69 @@
+#pragma once
+
+// Contiguous powers of two of at most 16 rows: one butterfly and its joins, with no buffer.
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/fft/cpu/join.hpp"
+#include "emmer/fft/cpu/kernel.hpp"
+
+namespace emmer::detail::fourier::cpu {
+
+template <class V, int Rows, class Real = arch::LaneOf<V>>
+class RegisterKernel : public Kernel<Real> {
+  using Element = Complex<Real>;
+  static constexpr int lanes = arch::lanes_of<V>;
+
+  /// Two transforms of half as many rows as lanes share a join.
+  static constexpr int together = Rows < lanes ? 2 : 1;
+
+ public:
+  template <class Context>
+  RegisterKernel(Context& /*context*/, Index length) : twiddles_(length) {}
+
+  Index bytes() const { return twiddles_.bytes(); }
+
+  Needs needs(Workload const& work) const override {
+    return {"emmer::fft::split_in_registers", small_group<Real>(work.length)};
+  }
+
+  void run(Job<Element> const& given, Site<Real> /*site*/) const override {
+    Job<Element> const job = given;  // So that no store can seem to change it.
+    Complex<V> const* const twiddles = twiddles_.of(job.inverse);
+    Legs const inputs(Rows, lanes, job.inverse);
+    Legs const outputs(lanes, Rows, job.inverse);
+    for (Index first = 0; first < job.count; first += together) {
+      Complex<V> rows[together][Rows];
+      Element* out[together];
+      EMMER_UNROLL
+      for (int t = 0; t < together; ++t) {
+        Index const transform = lesser<Index>(first + t, job.count - 1);
+        Element const* const in = job.in.at(transform);
+        out[t] = job.out.at(transform);
+        if (job.prefetch) {
+          arch::prefetch_elements(in, Rows * lanes, arch::stream_ahead_bytes);
+          arch::prefetch_elements(out[t], Rows * lanes, arch::stream_ahead_bytes);
+        }
+        EMMER_UNROLL
+        for (int k = 0; k < Rows; ++k) rows[t][k] = load_row<Real, V>(in + inputs[k]);
+        butterfly(rows[t]);
+      }
+      EMMER_UNROLL
+      for (int k = 0; k < Rows; k += lanes) {
+        join([&](int i) EMMER_INLINE_LAMBDA { return &rows[i / Rows][k + i % Rows]; }, twiddles + k,
+             job.scale,
+             [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
+               Element* const low = out[0] + k + outputs[r];
+               Element* const high =
+                   together == 2 ? out[together - 1] + outputs[r] : low + lanes / 2;
+               store_row(&low->re, &high->re, row);
+             });
+      }
+    }
+  }
+
+ private:
+  JoinTwiddles<V> twiddles_;
+};
+
+}  // namespace emmer::detail::fourier::cpu

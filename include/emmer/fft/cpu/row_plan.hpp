@@ -1,0 +1,118 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/fft/cpu/kernel.hpp"
+#include "emmer/fft/roots.hpp"
+
+namespace emmer::detail::fourier::cpu {
+
+/// Primes up to this have an unrolled butterfly, and larger ones a looped one.
+inline constexpr int max_unrolled_prime = 13;
+
+/// A looped butterfly takes about as many operations an element as its radix. Beyond this,
+/// Bluestein's algorithm takes fewer.
+inline constexpr int max_looped_prime = 127;
+
+/// The largest prime factor, or something above max_looped_prime if that is.
+inline Index largest_factor(Index length) {
+  length >>= std::countr_zero(static_cast<std::uint64_t>(length));
+  for (Index factor = 3; factor <= max_looped_prime && factor * factor <= length;) {
+    if (length % factor == 0) {
+      length /= factor;
+    } else {
+      factor += 2;
+    }
+  }
+  return greater<Index>(length, 2);
+}
+
+/// The radix of the pass on spans of `span` rows. Odd factors go after a first pass of 4 or 8,
+/// which can read the input itself, and before the other passes of 8, whose gaps are then constant.
+inline int radix_for(int span, bool first) {
+  int const twos = span & -span;
+  if (twos >= 4 && (first || twos == span)) return ceil_log2(twos) % 3 == 0 ? 8 : 4;
+  if (twos == 2 || twos == 16) {
+    for (int const radix : {10, 6}) {
+      if (span % radix == 0) return radix;
+    }
+  }
+  if (span % 9 == 0) return 9;
+  for (int radix = 3; radix <= span / twos; radix += 2) {
+    if (span % radix == 0) return radix;
+  }
+  return 2;
+}
+
+struct Pass {
+  int radix;
+  int span;
+  int first_twiddle;
+};
+
+/// The passes of a transform of `length` rows.
+template <class Real>
+class RowPlan {
+ public:
+  EMMER_NO_INLINE explicit RowPlan(Index rows)
+      : length_(static_cast<int>(rows)), row_of_output_(2 * table_pitch()) {
+    auto const roots = roots_of_unity<Real>(length_);
+    int twiddles = 0;
+    for (int span = length_; span > 1; ++pass_count_) {
+      int const radix = radix_for(span, span == length_);
+      passes_[pass_count_] = {radix, span, twiddles};
+      span /= radix;
+      twiddles += span * (radix - 1) + (radix > max_unrolled_prime ? radix : 0);
+    }
+    twiddles_.resize(twiddles);
+
+    Complex<Real>* twiddle = twiddles_.data();
+    int* const forward = row_of_output_.data();
+    for (int p = 0; p < pass_count_; ++p) {
+      int const radix = passes_[p].radix;
+      int const gap = passes_[p].span / radix;
+      int const done = length_ / passes_[p].span;
+      for (int j = 0; j < gap; ++j) {
+        for (int r = 1; r < radix; ++r) *twiddle++ = roots[r * j * done];
+      }
+      if (radix > max_unrolled_prime) {
+        for (int r = 0; r < radix; ++r) *twiddle++ = roots[r * gap * done];
+      }
+      for (int k = done; k < done * radix; ++k) forward[k] = forward[k - done] + gap;
+    }
+    for (int k = 1; k < length_; ++k) forward[table_pitch() + k] = forward[length_ - k];
+    forward[length_] = length_;
+  }
+
+  int length() const { return length_; }
+  int pass_count() const { return pass_count_; }
+  Pass const& pass(int number) const { return passes_[number]; }
+
+  /// For each butterfly j of a span, exp(-2 pi i r j / span) from r = 1. Then, for a looped
+  /// butterfly, the roots of its radix.
+  Complex<Real> const* twiddles(Pass const& pass) const {
+    return twiddles_.data() + pass.first_twiddle;
+  }
+
+  /// The row in which each output ends up. The inverse transform is the forward one read backwards,
+  /// so that this is all that tells them apart. Forward, output `length` has the row after the
+  /// last, for a real transform's last bin. A vector's worth of further entries may be read.
+  int const* row_of_output(bool inverse) const {
+    return row_of_output_.data() + (inverse ? table_pitch() : 0);
+  }
+
+  Index bytes() const { return bytes_of(twiddles_) + bytes_of(row_of_output_); }
+
+ private:
+  int table_pitch() const { return length_ + 1 + arch::native_lanes<Real>; }
+
+  int length_;
+  int pass_count_ = 0;
+  Pass passes_[16] = {};
+  std::vector<Complex<Real>> twiddles_;
+  std::vector<int> row_of_output_;
+};
+
+}  // namespace emmer::detail::fourier::cpu
