@@ -7,7 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
 endif()
 
-foreach(name sort bin_particles fft spmv gemv tour)
+foreach(name sort bin_particles fft poisson matched_filter spmv gemv tour)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE emmer::emmer $<TARGET_NAME_IF_EXISTS:emmer_program>)
   add_test(NAME example_${name} COMMAND example_${name})

@@ -7,7 +7,10 @@
 #include "emmer/core/context.hpp"
 #include "emmer/fft/checks.hpp"
 #include "emmer/fft/dispatch.hpp"
+#include "emmer/fft/frequencies.hpp"
 #include "emmer/fft/options.hpp"
+#include "emmer/fft/shift.hpp"
+#include "emmer/fft/team.hpp"
 
 namespace emmer {
 
@@ -71,4 +74,73 @@ void convolve(On&& on, In const& signals, Filter const& filter, Out const& out,
   fourier::run(context, request);
 }
 
+/// The frequency of each element of a transform as long as `out`, for samples `spacing` apart:
+/// 0, 1, ..., -2, -1 over (length * spacing).
+template <detail::Executor On, detail::AnyView Out>
+void fftfreq(On&& on, Out const& out, double spacing = 1) {
+  using namespace detail;
+  Index const length = extent_of(out);
+  fourier::fill_frequencies("fftfreq", space_of(on), out, length, (length + 1) / 2, spacing);
+}
+
+/// The same for the length / 2 + 1 elements of an rfft, none of which is negative.
+template <detail::Executor On, detail::Integer Length, detail::AnyView Out>
+void rfftfreq(On&& on, Length length, Out const& out, double spacing = 1) {
+  using namespace detail;
+  auto const samples = static_cast<Index>(length);
+  require(samples >= 0, "rfftfreq", "the length is ", +length);
+  Index const bins = samples / 2 + 1;
+  require(extent_of(out) == bins || (samples == 0 && out.size() == 0), "rfftfreq", "a length of ",
+          samples, " has ", bins, " frequencies, but the output has ", out.size());
+  fourier::fill_frequencies("rfftfreq", space_of(on), out, samples, bins, spacing);
+}
+
+/// Rotates each of the axes, or all if none is given, so that element 0 moves to length / 2. It
+/// works in place where `out` is `in`, and then takes workspace for a copy if a length is odd.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void fftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
+  using namespace detail;
+  auto const rotations = fourier::checked_shift<SpaceOf<On>>("fftshift", in, out, axes, false);
+  if (out.size() == 0) return;
+  auto&& context = context_of(on);
+  Kokkos::Profiling::ScopedRegion const region("emmer::fftshift");
+  fourier::shift(context, in.data(), out.data(), rotations);
+}
+
+/// The inverse of fftshift, from which it differs only for odd lengths.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void ifftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
+  using namespace detail;
+  auto const rotations = fourier::checked_shift<SpaceOf<On>>("ifftshift", in, out, axes, true);
+  if (out.size() == 0) return;
+  auto&& context = context_of(on);
+  Kokkos::Profiling::ScopedRegion const region("emmer::ifftshift");
+  fourier::shift(context, in.data(), out.data(), rotations);
+}
+
+namespace team {
+
+/// The bytes of team scratch that team::fft and team::ifft need for exactly this length, besides
+/// the data. That is about the data's size, or 6 to 9 times it with a prime factor above 13.
+template <detail::FloatingScalar Complex>
+  requires detail::is_complex<Complex>
+std::size_t fft_scratch_bytes(std::size_t length) {
+  return detail::fourier::TeamRoom(static_cast<detail::Index>(length)).bytes(sizeof(Complex));
+}
+
+/// Transforms a View in place inside a kernel. All of the team call it, and it begins and ends with
+/// a barrier. It borrows what is left of level-0 team scratch, or else of level 1. A kernel cannot
+/// throw, so it aborts if neither has fft_scratch_bytes.
+template <detail::TeamMember Member, detail::AnyView Data>
+KOKKOS_FUNCTION void fft(Member const& member, Data const& data, Norm norm = Norm::backward) {
+  detail::fourier::team_transform(member, data, norm, /*inverse=*/false);
+}
+
+/// The inverse of team::fft with the same norm.
+template <detail::TeamMember Member, detail::AnyView Data>
+KOKKOS_FUNCTION void ifft(Member const& member, Data const& data, Norm norm = Norm::backward) {
+  detail::fourier::team_transform(member, data, norm, /*inverse=*/true);
+}
+
+}  // namespace team
 }  // namespace emmer
