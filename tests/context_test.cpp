@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "support/arrays.hpp"
+#include "support/fft_instances.hpp"
 #include "support/recorder.hpp"
 
 namespace test {

@@ -2,7 +2,6 @@
 
 #include "support/emulated_gpu.hpp"
 
-#include "support/fft_checks.hpp"
 #include "support/product_checks.hpp"
 
 namespace test {
@@ -32,23 +31,6 @@ TYPED_TEST(Emulated, MultipliesDenseMatrices) {
   }
   this->context.template settings<emmer::GemvSettings>() = {.unroll = 2, .tile = 32};
   check_gemv<float>(this->context, {.rows = 133, .cols = 300, .padding = 3});
-}
-
-template <class Real, class Gpu>
-void check_every_length() {
-  emmer::Context<Gpu> context;
-  for (Index length = 1; length <= 4096; length *= 2) {
-    check_fft<Real>(context, {.batch = ragged_batch(length), .length = length, .in_place = true});
-    check_fft<Real>(context, {ragged_batch(length), length, Layout::padded, Layout::left, true});
-  }
-}
-
-TEST(EmulatedFft, IsAccurateInFloatOn64Lanes) {
-  check_every_length<float, Waves64>();
-}
-
-TEST(EmulatedFft, IsAccurateInDoubleOn32Lanes) {
-  check_every_length<double, Waves32>();
 }
 
 }  // namespace

@@ -1,176 +1,377 @@
+#include <cstdio>
 #include <emmer/fft.hpp>
 #include <emmer/views.hpp>
+#include <numbers>
 
 #include "support/fft_checks.hpp"
+#include "support/fft_instances.hpp"
+#include "support/recorder.hpp"
 
 namespace test {
 namespace {
 
-template <class Real>
+using emmer::Norm;
+
 class Fft : public testing::Test {
  protected:
+  /// Each kind and precision, out of place and in place.
+  void check_lengths(std::vector<Index> const& lengths, Index batch) {
+    for (Index const length : lengths) {
+      for (Kind const kind : every_kind) {
+        FftCase const transforms(kind, {batch, length});
+        transforms.check_both_precisions(context);
+        if (kind == Kind::fft || kind == Kind::ifft)
+          transforms.check_both_precisions(context, {.in_place = true});
+      }
+    }
+  }
+
+  void check_shape(std::vector<Index> const& extents, emmer::FftOptions const& options) {
+    for (Kind const kind : every_kind) {
+      FftCase const transforms(kind, extents, options);
+      transforms.check<float>(context);
+      transforms.check<double>(context, {Layout::left});
+      transforms.check<float>(context, {.in = Layout::padded_left, .in_place = true});
+      transforms.check<double>(context, {Layout::strided, Layout::left});
+    }
+  }
+
   emmer::Context<Space> context{Space{}};
 };
-using Precisions = testing::Types<float, double>;
-TYPED_TEST_SUITE(Fft, Precisions, );
 
 TEST(ReferenceDft, MatchesTheDefinition) {
-  std::vector<Exact> x;
-  for (auto const z : random_numbers<std::complex<double>>(64, 1)) x.push_back(exact(z));
-  auto const found = reference_dft(x, false);
-  for (int k = 0; k < 64; ++k) {
-    Exact sum;
-    for (int n = 0; n < 64; ++n)
-      sum += x[n] * std::polar(1.0L, -std::numbers::pi_v<long double> * (n * k % 64) / 32);
-    EXPECT_LT(std::abs(found[k] - sum), 200 * std::numeric_limits<long double>::epsilon());
+  for (Index const length : {1, 2, 3, 64, 97, 100, 10007}) {
+    auto const x = random_signal({1, 1, 1, length}, false, 1).values;
+    auto const found = reference_dft(x);
+    for (Index k = 0; k < length; k += 1 + length * length / 100'000)
+      EXPECT_LT(std::abs(found[k] - direct_dft(x, k)), 2e-17 * l2_norm(x)) << k << " of " << length;
   }
 }
 
-TYPED_TEST(Fft, IsAccurateAtEveryLengthInBothLayouts) {
-  for (Index length = 1; length <= 4096; length *= 2) {
-    for (Layout const layout : {Layout::right, Layout::left}) {
-      Index const batch =
-          layout == Layout::left ? std::max<Index>(ragged_batch(length), 19) : ragged_batch(length);
-      check_fft<TypeParam>(this->context, {.batch = batch, .length = length, .in = layout});
-      check_fft<TypeParam>(
-          this->context,
-          {.batch = batch, .length = length, .in = layout, .inverse = true, .in_place = true});
+TEST_F(Fft, IsAccurateAtEveryLengthTo1100) {
+  for (Index length = 1; length <= 1100 && !HasFailure(); ++length) {
+    for (Kind const kind : every_kind) {
+      FftCase const transforms(kind, {length <= 128 ? 37 : 3, length});
+      bool const in_place = kind == Kind::ifft;
+      transforms.check_both_precisions(context, {.in_place = in_place});
+      transforms.check_both_precisions(context, {.in = Layout::left, .in_place = !in_place});
     }
   }
 }
 
-TYPED_TEST(Fft, TakesPaddedStridedAndMixedLayouts) {
-  for (Index length = 1; length <= 4096; length *= 2) {
-    Index const batch = ragged_batch(length);
-    check_fft<TypeParam>(
-        this->context, {.batch = batch, .length = length, .in = Layout::padded, .in_place = true});
-    check_fft<TypeParam>(
-        this->context, {.batch = batch, .length = length, .in = Layout::strided, .inverse = true});
-    check_fft<TypeParam>(this->context, {batch, length, Layout::left, Layout::right});
-    check_fft<TypeParam>(this->context, {batch, length, Layout::right, Layout::left, true});
+TEST_F(Fft, IsAccurateAtSmoothLengths) {
+  check_lengths(
+      {1331, 1536, 2000, 2048, 2160, 2187, 2197, 2200, 2240, 2401,  3125,  4000,  4096, 4320,
+       4375, 4400, 4480, 6561, 8000, 8192, 8640, 8800, 9000, 15625, 19683, 24576, 30030},
+      3);
+}
+
+TEST_F(Fft, IsAccurateAtPrimeLengths) {
+  check_lengths({2039, 2053, 2179, 2203, 4093, 4099, 4397, 4409, 8191, 8209, 8783, 8803, 10007}, 3);
+}
+
+TEST_F(Fft, IsAccurateAtLengthsWithLargePrimeFactors) {
+  check_lengths({2 * 1021, 2 * 1031, 2 * 1103, 2 * 2039, 2 * 2053, 2 * 2203, 2 * 4093, 2 * 4099,
+                 2 * 4409, 17 * 128, 17 * 243, 17 * 1024, 17 * 17 * 17, 97 * 101, 3 * 10007},
+                3);
+}
+
+TEST_F(Fft, IsAccurateAtLongPowersOfTwo) {
+  check_lengths({1 << 14, 1 << 15, 1 << 16}, 3);
+  check_lengths({1 << 17, 1 << 18, 1 << 19, 1 << 20}, 1);
+}
+
+TEST_F(Fft, IsAccurateWhereTheLengthsSquareOverflows32Bits) {
+  check_lengths({46349, 59049, 65537, 78125, 2 * 46349, 100'000, 12 * 10007}, 1);
+}
+
+TEST_F(Fft, TakesRaggedBatchesInEveryLayout) {
+  for (Index const length :
+       {1,   2,   3,   4,   7,    8,    16,   17,   30,   32,   64,    97,
+        128, 256, 360, 512, 1000, 1009, 1024, 2048, 4096, 6000, 10007, 16384}) {
+    for (Kind const kind : every_kind) {
+      Index const batch = std::max<Index>(ragged_batch(length), length <= 4096 ? 19 : 1);
+      FftCase const transforms(kind, {batch, length});
+      for (Layout const layout : every_layout)
+        transforms.check_both_precisions(context, {.in = layout, .in_place = kind == Kind::ifft});
+      transforms.check<float>(context, {Layout::left, Layout::right});
+      transforms.check<double>(context, {Layout::right, Layout::left});
+      transforms.check<float>(context, {Layout::unaligned, Layout::strided});
+    }
   }
 }
 
-TYPED_TEST(Fft, TransformsOneSignalOnAPlainInstance) {
+TEST_F(Fft, TransformsOneSignalOnAPlainInstance) {
   Space const space;
-  for (Index length = 1; length <= 4096; length *= 2)
-    check_fft<TypeParam>(space, {.batch = 1, .length = length});
-}
-
-TYPED_TEST(Fft, ScalesAsTheNormSays) {
-  using Complex = Kokkos::complex<TypeParam>;
-  using emmer::Norm;
-  for (int const length : {4, 64, 1024}) {
-    auto const ones = to_device(std::vector<Complex>(length, 1));
-    Array<Complex> const out("out", length);
-    auto const n = static_cast<TypeParam>(length);
-    for (auto const& [norm, forward] :
-         {std::pair(Norm::backward, n), {Norm::ortho, std::sqrt(n)}, {Norm::forward, 1}}) {
-      emmer::fft(this->context, ones, out, {.norm = norm});
-      EXPECT_EQ(to_host(out)[0], Complex(forward));
-      emmer::ifft(this->context, ones, out, {.norm = norm});
-      EXPECT_EQ(to_host(out)[0], Complex(n / forward));
+  for (Index const length : {1, 2, 15, 64, 101, 1000, 4096, 10007, 32768}) {
+    for (Kind const kind : every_kind) {
+      FftCase const transform(kind, {length});
+      transform.check<float>(space);
+      transform.check<double>(space, {Layout::strided});
     }
   }
 }
 
-TYPED_TEST(Fft, KeepsANaNFromItsNeighbours) {
-  using Complex = Kokkos::complex<TypeParam>;
-  for (int const length : {2, 32, 512}) {
-    std::vector<Complex> signals(20UL * length, 1);
-    signals[5UL * length] = not_a_number<Complex>();
-    auto const storage = to_device(signals);
-    Kokkos::View<Complex**, Kokkos::LayoutRight, Memory> const view(storage.data(), 20, length);
-    emmer::fft(this->context, view, view);
-    auto const found = to_host(storage);
-    for (Index i = 0; i < std::ssize(found); ++i) {
-      ASSERT_EQ(std::isnan(found[i].real() + found[i].imag()), i / length == 5) << i;
+TEST_F(Fft, TransformsAnyAxes) {
+  for (emmer::Axes const& axes : std::vector<emmer::Axes>{
+           {0}, {1}, {2}, {-4}, {0, 1}, {1, 3}, {-1, -2}, {2, 0}, {0, 1, 2}, {3, 1, 0, -2}}) {
+    check_shape({5, 16, 3, 18}, {.axes = axes});
+  }
+}
+
+TEST_F(Fft, HalvesTheLastAxisGiven) {
+  check_shape({12, 7}, {.axes = {-1, -2}});
+  check_shape({12, 7}, {.axes = {-2, -1}});
+  check_shape({9, 10, 11}, {.axes = {-1, -3, -2}});
+}
+
+TEST_F(Fft, TakesAxesOfLength1) {
+  check_shape({6, 1, 5, 1}, {.axes = {1}});
+  check_shape({6, 1, 5, 1}, {.axes = {1, 3}});
+  check_shape({6, 1, 5, 1}, {.axes = {0, 1}, .norm = Norm::ortho});
+  check_shape({6, 1, 5, 1}, {.axes = {3, 2}});
+}
+
+TEST_F(Fft, TransformsPlanesAndVolumes) {
+  for (auto const& plane : std::vector<std::vector<Index>>{
+           {64, 256}, {101, 103}, {2 * 67, 3 * 59}, {8192, 6}, {4099, 5}, {5, 4099}}) {
+    check_shape(plane, {.axes = {-2, -1}});
+  }
+  check_shape({32, 32, 32}, {.axes = {-3, -2, -1}});
+  check_shape({3, 20, 19, 21}, {.axes = {1, 2, 3}});
+}
+
+TEST_F(Fft, ScalesAsTheNormSays) {
+  for (Norm const norm : {Norm::backward, Norm::ortho, Norm::forward}) {
+    for (Index const length : {1, 4, 45, 202, 1024, 8209, 16384})
+      check_shape({2, length}, {.norm = norm});
+    check_shape({6, 2, 10}, {.axes = {-3, -1}, .norm = norm});
+  }
+}
+
+TEST_F(Fft, KeepsANaNFromItsNeighbours) {
+  for (Index const length : {2, 7, 32, 45, 97, 202, 512, 1000, 4099, 16384}) {
+    for (Kind const kind : every_kind) {
+      FftCase const transforms(kind, {length < 4096 ? 20 : 7, length});
+      transforms.check<float>(context, {.poisoned = 5});
+      transforms.check<double>(context, {.poisoned = 4});
+      transforms.check<float>(context, {.in = Layout::left, .poisoned = 4});
     }
   }
 }
 
-/// std::complex asks for less alignment than a GPU's wide loads do.
-TYPED_TEST(Fft, TakesStdComplexAtItsOwnAlignment) {
-  auto const reals = random_numbers<TypeParam>(2 * 64 + 1, 3);
-  auto const shifted = to_device(reals);
-  auto const aligned = to_device(std::vector<TypeParam>(reals.begin() + 1, reals.end()));
-  Array<std::complex<TypeParam>> const a(
-      reinterpret_cast<std::complex<TypeParam>*>(shifted.data() + 1), 64);
-  Array<Kokkos::complex<TypeParam>> const b(
-      reinterpret_cast<Kokkos::complex<TypeParam>*>(aligned.data()), 64);
-  emmer::fft(this->context, a, a);
-  emmer::fft(this->context, b, b);
-  auto const found = to_host(shifted);
-  EXPECT_EQ(std::vector<TypeParam>(found.begin() + 1, found.end()), to_host(aligned));
-  EXPECT_NE(found, reals);
+using Complex = Kokkos::complex<float>;
+
+template <class T>
+using Rows = Kokkos::View<T**, Kokkos::LayoutRight, Memory>;
+
+TEST_F(Fft, IgnoresImaginaryPartsThatARealSignalCannotHave) {
+  for (Index const length : {1, 2, 9, 64, 97, 202, 1000, 4099, 32768}) {
+    Index const bins = length / 2 + 1;
+    auto spectra = random_numbers<Complex>(3 * bins, 1);
+    auto const signals_with = [&](float impossible) {
+      for (Index row = 0; row < 3; ++row) {
+        spectra[row * bins].imag(impossible);
+        if (length % 2 == 0) spectra[row * bins + bins - 1].imag(impossible);
+      }
+      auto const in = to_device(spectra);
+      Rows<float> const out("out", 3, length);
+      emmer::irfft(context, Rows<Complex>(in.data(), 3, bins), out);
+      return to_host(out);
+    };
+    auto const expected = signals_with(0);
+    EXPECT_EQ(signals_with(1e20F), expected) << length;
+    EXPECT_EQ(signals_with(not_a_number<float>()), expected) << length;
+  }
 }
 
-/// A plane wave over the chosen axes becomes one spike for each place on the others.
-template <class Layout>
-void check_plane_wave(emmer::Axes const& axes, std::array<bool, 4> const& chosen) {
-  using Complex = Kokkos::complex<double>;
-  constexpr std::array<int, 4> extents{4, 16, 2, 8};
-  constexpr std::array<int, 4> wave{3, 5, 1, 2};
-  Kokkos::View<Complex****, Layout, Memory> const whole("whole", 5, 17, 3, 9);
-  auto const host = Kokkos::create_mirror_view(whole);
-  auto const for_each_point = [&](auto const& visit) {
-    for (int i = 0; i < 1024; ++i)
-      visit(std::array<int, 4>{i / 256, i / 16 % 16, i / 8 % 2, i % 8});
-  };
-  auto const amplitude = [&](std::array<int, 4> const& at) {
-    double sum = 1;
-    for (int axis = 0; axis < 4; ++axis) sum += chosen[axis] ? 0 : (axis + 1) * at[axis];
-    return sum;
-  };
-  for_each_point([&](std::array<int, 4> const& at) {
-    double turns = 0;
-    for (int axis = 0; axis < 4; ++axis)
-      turns += chosen[axis] ? 1.0 * wave[axis] * at[axis] / extents[axis] : 0;
-    host(at[0], at[1], at[2], at[3]) = std::polar(amplitude(at), 2 * std::numbers::pi * turns);
-  });
-  Kokkos::deep_copy(whole, host);
-
-  auto const in =
-      Kokkos::subview(whole, std::pair(0, 4), std::pair(0, 16), std::pair(0, 2), std::pair(0, 8));
-  Kokkos::View<Complex****, Layout, Memory> const out("out", 4, 16, 2, 8);
-  emmer::fft(Space{}, in, out, {.axes = axes, .norm = emmer::Norm::forward});
-  auto const found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, out);
-  for_each_point([&](std::array<int, 4> const& at) {
-    bool spike = true;
-    for (int axis = 0; axis < 4; ++axis) spike &= !chosen[axis] || at[axis] == wave[axis];
-    ASSERT_LT(Kokkos::abs(found(at[0], at[1], at[2], at[3]) - (spike ? amplitude(at) : 0.0)),
-              1e-12);
-  });
+TEST_F(Fft, GivesTheSameBitsEachTime) {
+  for (Index const length : {64, 1000, 1009, 10007, 65536}) {
+    Index const batch = ragged_batch(length);
+    auto const in = to_device(random_numbers<Complex>(batch * length, 1));
+    auto const spectra_on = [&](auto&& on) {
+      Rows<Complex> const out("out", batch, length);
+      emmer::fft(on, Rows<Complex>(in.data(), batch, length), out);
+      return to_host(out);
+    };
+    auto const first = spectra_on(context);
+    EXPECT_TRUE(same_bits(spectra_on(context), first)) << length;
+    EXPECT_TRUE(same_bits(spectra_on(Space{}), first)) << length;
+  }
 }
 
-TEST(FftAxes, TransformsTheChosenOnes) {
-  check_plane_wave<Kokkos::LayoutRight>({}, {false, false, false, true});
-  check_plane_wave<Kokkos::LayoutLeft>({}, {false, false, false, true});
-  check_plane_wave<Kokkos::LayoutRight>({0, 1}, {true, true, false, false});
-  check_plane_wave<Kokkos::LayoutLeft>({-3}, {false, true, false, false});
-  check_plane_wave<Kokkos::LayoutLeft>({3, 1, 0, -2}, {true, true, true, true});
+TEST_F(Fft, TakesStdComplexThroughViewAndStage) {
+  std::vector<double> const samples{1, 2, 3, 4};
+  std::vector<std::complex<double>> bins(3);
+  {
+    auto const in = emmer::stage(context, samples, emmer::Access::read);
+    auto const out = emmer::stage(context, bins, emmer::Access::write);
+    emmer::rfft(context, in.view(), out.view());
+  }
+  std::vector<std::complex<double>> columns{1, {0, 2}, 3, {0, 5}};
+  {
+    auto const staged =
+        emmer::stage(context, emmer::view(columns, 2, 2), emmer::Access::read_write);
+    emmer::fft(context, staged.view(), staged.view(), {.axes = {0}});
+  }
+  std::vector<std::complex<double>> const expected_bins{10, {-2, 2}, -2};
+  for (int k = 0; k < 3; ++k) EXPECT_LT(std::abs(bins[k] - expected_bins[k]), 1e-14) << k;
+  EXPECT_EQ(columns, (std::vector<std::complex<double>>{4, {0, 7}, -2, {0, -3}}));
+}
+
+TEST_F(Fft, TakesASubviewOfRank3) {
+  Kokkos::View<Complex***, Kokkos::LayoutLeft, Memory> const whole("whole", 3, 4, 2);
+  Kokkos::deep_copy(whole, Complex(1));
+  auto const part = Kokkos::subview(whole, std::pair(1, 3), Kokkos::ALL, Kokkos::ALL);
+  emmer::fft(context, part, part, {.axes = {0, -2}});
+  std::vector<Complex> expected(24);
+  for (int i = 0; i < 24; i += 3) expected[i] = 1;
+  expected[1] = expected[13] = 8;
+  EXPECT_EQ(to_host(whole), expected);
+}
+
+TEST_F(Fft, TakesEmptyViews) {
+  Recorder const recorder;
+  emmer::fft(context, Rows<Complex>(nullptr, 0, 8), Rows<Complex>(nullptr, 0, 8));
+  emmer::ifft(context, Rows<Complex>(nullptr, 8, 0), Rows<Complex>(nullptr, 8, 0));
+  emmer::rfft(context, Rows<float>(nullptr, 0, 8), Rows<Complex>(nullptr, 0, 5));
+  emmer::rfft(context, Rows<float>(nullptr, 8, 0), Rows<Complex>(nullptr, 8, 0));
+  emmer::irfft(context, Rows<Complex>(nullptr, 0, 5), Rows<float>(nullptr, 0, 9));
+  EXPECT_TRUE(Recorder::kernels.empty());
+}
+
+TEST_F(Fft, SumsARealSignalOfLength0ToZero) {
+  Rows<Complex> const sums("sums", 3, 1);
+  Kokkos::deep_copy(sums, Complex(1));
+  emmer::rfft(context, Rows<float>("none", 3, 0), sums);
+  EXPECT_EQ(to_host(sums), std::vector<Complex>(3));
 }
 
 TEST(FftArguments, AreCheckedBeforeAnythingIsWritten) {
-  using Matrix = Kokkos::View<Kokkos::complex<float>**, Kokkos::LayoutRight, Memory>;
+  using Matrix = Rows<Complex>;
   Matrix const a("a", 6, 8);
   Matrix const b("b", 6, 8);
-  Kokkos::deep_copy(a, Kokkos::complex<float>(1));
-  auto const fault = [&](auto const& in, auto const& out, emmer::Axes const& axes = {}) {
+  Kokkos::deep_copy(a, Complex(1));
+  auto const fault = [&](Matrix const& in, Matrix const& out, emmer::Axes const& axes = {}) {
     return message_of([&] { emmer::fft(Space{}, in, out, {.axes = axes}); });
   };
   EXPECT_EQ(fault(a, Matrix("c", 6, 16)),
             "emmer::fft: the input is 6 x 8 but the output is 6 x 16");
   EXPECT_EQ(fault(a, b, {2}), "emmer::fft: axis 2 is out of range for a View of rank 2");
-  EXPECT_TRUE(contains(fault(a, b, {-3}), "axis -3 is out of range"));
-  EXPECT_TRUE(contains(fault(a, b, {1, -1}), "axis 1 is named twice"));
-  EXPECT_TRUE(contains(fault(a, b, {1, 0}), "axis 0 has length 6"));
-  EXPECT_TRUE(contains(fault(Matrix("c", 1, 8192), Matrix("d", 1, 8192)), "length 8192"));
-  EXPECT_TRUE(contains(fault(Matrix(b.data(), 5, 8), Matrix(b.data() + 8, 5, 8)), "overlap"));
-  EXPECT_TRUE(contains(message_of([] { return emmer::Axes{0, 1, 2, 3, 4}; }), "5 axes"));
-  EXPECT_EQ(to_host(b), std::vector<Kokkos::complex<float>>(48));
-  EXPECT_EQ(fault(Matrix("c", 0, 8), Matrix("d", 0, 8)), "nothing was thrown");
-  EXPECT_EQ(fault(Matrix("c", 8, 0), Matrix("d", 8, 0)), "nothing was thrown");
+  EXPECT_EQ(fault(a, b, {-3}), "emmer::fft: axis -3 is out of range for a View of rank 2");
+  EXPECT_EQ(fault(a, b, {1, -1}), "emmer::fft: axis 1 is named twice");
+  auto const overlap = fault(Matrix(b.data(), 5, 8), Matrix(b.data() + 8, 5, 8));
+  EXPECT_TRUE(contains(overlap, "emmer::fft: the input (5 x 8 at "));
+  EXPECT_TRUE(contains(overlap, ") overlap"));
+  EXPECT_EQ(message_of([&] { emmer::ifft(Space{}, Matrix("c", 7, 8), b); }),
+            "emmer::ifft: the input is 7 x 8 but the output is 6 x 8");
+  EXPECT_EQ(message_of([] { return emmer::Axes{0, 1, 2, 3, 4}; }),
+            "emmer::Axes: 5 axes were given, but 4 is the most");
+  EXPECT_EQ(to_host(b), std::vector<Complex>(48));
+}
+
+TEST(FftArguments, OfRealTransformsMustHaveAHalfSpectrum) {
+  Rows<float> const signals("signals", 6, 8);
+  Rows<Complex> const spectra("spectra", 6, 5);
+  EXPECT_EQ(message_of([&] { emmer::rfft(Space{}, signals, Rows<Complex>("whole", 6, 8)); }),
+            "emmer::rfft: the real View is 6 x 8, so axis 1 of the complex one must have extent 5, "
+            "but that is 6 x 8");
+  EXPECT_EQ(message_of([&] { emmer::irfft(Space{}, spectra, Rows<float>("long", 6, 10)); }),
+            "emmer::irfft: the real View is 6 x 10, so axis 1 of the complex one must have extent "
+            "6, but that is 6 x 5");
+  EXPECT_EQ(message_of([&] { emmer::rfft(Space{}, signals, spectra, {.axes = {1, 0}}); }),
+            "emmer::rfft: the input is 6 x 8 but the output is 6 x 5");
+  EXPECT_EQ(message_of([&] { emmer::irfft(Space{}, spectra, signals, {.axes = {0, -2}}); }),
+            "emmer::irfft: axis 0 is named twice");
+  Rows<float> const alias(reinterpret_cast<float*>(spectra.data()), 6, 8);
+  EXPECT_TRUE(contains(message_of([&] { emmer::rfft(Space{}, alias, spectra); }), ") overlap"));
+  EXPECT_TRUE(contains(message_of([&] { emmer::irfft(Space{}, spectra, alias); }), ") overlap"));
+}
+
+// The rest are too slow for every run. Ask for them with --gtest_also_run_disabled_tests.
+
+template <class T>
+double distance_in_epsilons(std::vector<T> const& found, std::vector<T> const& expected) {
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    error += std::norm(std::complex<double>(exact(found[i]) - exact(expected[i])));
+    size += std::norm(std::complex<double>(exact(expected[i])));
+  }
+  return std::sqrt(error / size) / std::numeric_limits<emmer::detail::RealOf<T>>::epsilon();
+}
+
+/// Element k of the DFT, summed in blocks that share their roots.
+template <class T>
+Exact one_bin(std::vector<T> const& x, Index k) {
+  constexpr Index block = 4096;
+  Index const length = std::ssize(x);
+  std::vector<Exact> roots(block);
+  for (Index n = 0; n < block; ++n) roots[n] = exact_root(n * k, length);
+  Exact total;
+  for (Index first = 0; first < length; first += block) {
+    Exact sum;
+    for (Index n = 0; n < std::min(block, length - first); ++n)
+      sum += exact(x[first + n]) * roots[n];
+    total += sum * exact_root(first * k, length);
+  }
+  return total;
+}
+
+/// Checks some bins of a real or complex signal's transform, and all of its round trip.
+template <class T>
+void check_very_long(Index length) {
+  SCOPED_TRACE(testing::Message() << length << " elements of " << sizeof(T) << " bytes");
+  using Real = emmer::detail::RealOf<T>;
+  constexpr bool is_real = std::is_same_v<T, Real>;
+  Index const bins = is_real ? length / 2 + 1 : length;
+  auto const signal = random_numbers<T>(length, 1);
+  auto const samples = to_device(signal);
+  Array<Kokkos::complex<Real>> const spectrum("spectrum", bins);
+  Array<T> const returned("returned", length);
+  if constexpr (is_real) {
+    emmer::rfft(Space{}, samples, spectrum);
+    emmer::irfft(Space{}, spectrum, returned);
+  } else {
+    emmer::fft(Space{}, samples, spectrum);
+    Kokkos::deep_copy(returned, spectrum);
+    emmer::ifft(Space{}, returned, returned);
+  }
+  double const allowed = allowed_error({Kind::fft, {1, 1, 1, length}});
+  EXPECT_LE(distance_in_epsilons(to_host(returned), signal), std::numbers::sqrt2 * allowed);
+
+  // One bin's error may be a few times the mean.
+  double const tolerance = 3 * allowed * std::numeric_limits<Real>::epsilon() * std::sqrt(length);
+  auto const found = to_host(spectrum);
+  for (Index const k : {Index{1}, bins / 7, bins / 2 + 4097, bins - 1})
+    EXPECT_LE(std::abs(exact(found[k]) - one_bin(signal, k)), tolerance) << "bin " << k;
+}
+
+TEST(VeryLongFft, DISABLED_IsAccurate) {
+  for (Index const length : {1 << 24, 10'000'000, 4'194'301}) {
+    check_very_long<Kokkos::complex<float>>(length);
+    check_very_long<Kokkos::complex<double>>(length);
+    check_very_long<float>(length);
+    check_very_long<double>(length);
+  }
+}
+
+TEST(VeryLongFft, DISABLED_IsAccurateAt2To27) {
+  check_very_long<Kokkos::complex<float>>(1 << 27);
+  check_very_long<double>(1 << 27);
+}
+
+/// Prints the manual's table of relative L2 errors, in epsilons.
+TEST_F(Fft, DISABLED_TabulatesItsErrorBesideFftws) {
+  std::printf("| Length | float | FFTW | double | FFTW |\n|---|---|---|---|---|\n");
+  for (int const length : {16, 64, 512, 4096, 1 << 15, 1 << 20, 1 << 22, 100, 1000, 2187, 30030,
+                           1'000'000, 97, 1009, 10007, 65537, 2 * 46349, 1'000'003}) {
+    FftCase const transform(Kind::fft, {length});
+    transform.check_both_precisions(context);
+    std::printf("| %d | %.2f | %.2f | %.2f | %.2f |\n", length, transform.error<float>(context),
+                transform.error_of_fftw<float>().value_or(NAN), transform.error<double>(context),
+                transform.error_of_fftw<double>().value_or(NAN));
+  }
 }
 
 }  // namespace

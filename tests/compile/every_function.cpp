@@ -22,6 +22,17 @@ struct SortInTeam {
 };
 
 template <class Space>
+struct TransformInTeam {
+  Kokkos::View<Kokkos::complex<double>*, typename Space::memory_space> signal;
+
+  KOKKOS_FUNCTION void operator()(
+      typename Kokkos::TeamPolicy<Space>::member_type const& member) const {
+    emmer::team::fft(member, signal);
+    emmer::team::ifft(member, signal, emmer::Norm::ortho);
+  }
+};
+
+template <class Space>
 void call_each() {
   using Memory = typename Space::memory_space;
   using Complex = Kokkos::complex<double>;
@@ -61,6 +72,18 @@ void call_each() {
 
   Kokkos::View<Complex*, Memory> const x("x", 8);
   Kokkos::View<Complex*, Memory> const y("y", 8);
+  Kokkos::View<Complex*, Memory> const bins("bins", 5);
+  emmer::rfft(context, reals, bins);
+  emmer::irfft(context, bins, reals);
+  emmer::convolve(context, x, bins, y, emmer::Convolution::circular);
+  emmer::convolve(context, real_rows, reals, real_rows, emmer::Convolution::same);
+  emmer::fftfreq(context, reals);
+  emmer::rfftfreq(context, 14, reals, 0.5);
+  emmer::fftshift(context, x, y);
+  emmer::ifftshift(context, integer_rows, integer_rows, {0});
+  teams.set_scratch_size(0, Kokkos::PerTeam(emmer::team::fft_scratch_bytes<Complex>(8)));
+  Kokkos::parallel_for("transform_in_team", teams, TransformInTeam<Space>{x});
+
   auto const sparse = emmer::read_matrix_market<Complex>(context, "matrix.mtx");
   emmer::validate(context, sparse);
   emmer::spmv(context, 1, sparse, x, 0, y);

@@ -1,111 +1,106 @@
 #pragma once
 
-#include <array>
-#include <cmath>
 #include <emmer/fft.hpp>
-#include <numbers>
+#include <string>
 #include <vector>
 
-#include "support/arrays.hpp"
+#include "support/fft_batches.hpp"
+#include "support/fft_reference.hpp"
 
 namespace test {
 
-/// The DFT in long double, by splitting into even and odd elements. The tests check it against
-/// the definition.
-inline std::vector<Exact> reference_dft(std::vector<Exact> const& x, bool inverse) {
-  Index const half = std::ssize(x) / 2;
-  if (half == 0) return x;
-  std::vector<Exact> parts[2];
-  for (Index i = 0; i < 2 * half; ++i) parts[i % 2].push_back(x[i]);
-  auto const even = reference_dft(parts[0], inverse);
-  auto const odd = reference_dft(parts[1], inverse);
-  std::vector<Exact> result(x.size());
-  for (Index k = 0; k < half; ++k) {
-    long double const angle = std::numbers::pi_v<long double> * static_cast<long double>(k) /
-                              static_cast<long double>(half);
-    Exact const turned = odd[k] * std::polar(1.0L, inverse ? angle : -angle);
-    result[k] = even[k] + turned;
-    result[k + half] = even[k] - turned;
-  }
-  return result;
-}
-
-/// Where a batch lies in a larger array.
-struct Grid {
-  Index start;
-  Index across;
-  Index along;
-
-  Index place(Index transform, Index n) const { return start + transform * across + n * along; }
-};
-
-enum class Layout : std::uint8_t { right, left, padded, strided };
-
-inline Grid grid_for(Layout layout, Index batch, Index length) {
-  if (layout == Layout::right) return {0, length, 1};
-  if (layout == Layout::left) return {0, 1, batch};
-  if (layout == Layout::padded) return {1, length + 3, 1};
-  return {3, 2 * length + 1, 2};
-}
-
-struct FftCase {
-  Index batch;
-  Index length;
-  Layout in = Layout::right;
-  Layout out = in;
-  bool inverse = false;
-  bool in_place = false;
-};
-
-/// Each transform must be within the accuracy contract's 2 epsilon, and nothing else may change.
-template <class Real, class On>
-void check_fft(On& on, FftCase const& given) {
-  using Complex = Kokkos::complex<Real>;
-  using View = Kokkos::View<Complex**, Kokkos::LayoutStride, Memory>;
-  Index const batch = given.batch;
-  Index const length = given.length;
-  SCOPED_TRACE(testing::Message() << batch << " x " << length << ", layouts "
-                                  << static_cast<int>(given.in) << " to "
-                                  << static_cast<int>(given.out) << ", inverse " << given.inverse
-                                  << ", in place " << given.in_place);
-  Grid const from = grid_for(given.in, batch, length);
-  Grid const to = given.in_place ? from : grid_for(given.out, batch, length);
-  auto const input = random_numbers<Complex>(from.place(batch - 1, length) + 40, length);
-  auto const before =
-      given.in_place ? input : random_numbers<Complex>(to.place(batch - 1, length) + 40, 1);
-  auto const in_storage = to_device(input);
-  auto const out_storage = given.in_place ? in_storage : to_device(before);
-  typename View::const_type const in(in_storage.data() + from.start,
-                                     Kokkos::LayoutStride(batch, from.across, length, from.along));
-  View const out(out_storage.data() + to.start,
-                 Kokkos::LayoutStride(batch, to.across, length, to.along));
-  given.inverse ? emmer::ifft(on, in, out) : emmer::fft(on, in, out);
-
-  auto found = to_host(out_storage);
-  for (Index transform = 0; transform < batch; ++transform) {
-    std::vector<Exact> signal(length);
-    for (Index n = 0; n < length; ++n) signal[n] = exact(input[from.place(transform, n)]);
-    auto const expected = reference_dft(signal, given.inverse);
-    long double error = 0;
-    long double size = 0;
-    for (Index k = 0; k < length; ++k) {
-      Index const place = to.place(transform, k);
-      Exact const wanted = expected[k] / static_cast<long double>(given.inverse ? length : 1);
-      error += std::norm(exact(std::exchange(found[place], before[place])) - wanted);
-      size += std::norm(wanted);
+/// A batch of transforms and its right result. The extents are those of the real side, if any.
+/// Every call has rank 4, so with fewer extents the axes must count from the end.
+class FftCase {
+ public:
+  FftCase(Kind kind, std::vector<Index> const& extents, emmer::FftOptions const& options = {})
+      : options_(options), dft_{kind, {1, 1, 1, 1}}, batch_(in_rank_4(extents)) {
+    constexpr std::array<char const*, 4> names{"fft", "ifft", "rfft", "irfft"};
+    name_ = names[static_cast<int>(kind)] + (" of " + testing::PrintToString(extents)) + " on axes";
+    for (int const given : options.axes.size() > 0 ? options.axes : emmer::Axes{-1}) {
+      dft_.halved = (given + 4) % 4;
+      std::swap(dft_.lengths[dft_.halved], batch_[dft_.halved]);
+      name_ += " " + std::to_string(given);
     }
-    ASSERT_LT(std::sqrt(error / size), 2 * std::numeric_limits<Real>::epsilon())
-        << "transform " << transform;
-  }
-  EXPECT_TRUE(same_bits(found, before)) << "an element outside the output was written";
-  if (!given.in_place) {
-    EXPECT_TRUE(same_bits(to_host(in_storage), input)) << "the input was changed";
-  }
-}
+    auto const points = static_cast<long double>(dft_.points());
+    if (options.norm == emmer::Norm::ortho) scale_ = 1 / std::sqrt(points);
+    if (options.norm == (dft_.is_inverse() ? emmer::Norm::backward : emmer::Norm::forward))
+      scale_ = 1 / points;
 
-/// More than one team or vector, with the last one not full.
-inline Index ragged_batch(Index length) {
-  return 4200 / length / 2 * 2 + 5;
-}
+    input_ = random_signal(dft_.in_extents(), kind == Kind::rfft, dft_.points());
+    expected_ = reference_transform(dft_, input_);
+    for (Exact& z : expected_.values) z *= scale_;
+  }
+
+  /// The worst transform's relative L2 error, in epsilons. Nothing but the output may change.
+  template <class Real, class On>
+  double error(On& on, Arrangement const& arrangement = {}) const {
+    using Complex = std::complex<Real>;
+    if (dft_.kind == Kind::rfft) return error_between<Real, Complex>(on, arrangement);
+    if (dft_.kind == Kind::irfft) return error_between<Complex, Real>(on, arrangement);
+    return error_between<Complex, Complex>(on, arrangement);
+  }
+
+  template <class Real>
+  std::optional<double> error_of_fftw() const {
+    return fftw_error<Real>(dft_, input_, expected_, scale_);
+  }
+
+  /// Holds each transform to the accuracy contract.
+  template <class Real, class On>
+  void check(On& on, Arrangement const& arrangement = {}) const {
+    SCOPED_TRACE(testing::Message()
+                 << name_ << " in " << 8 * sizeof(Real) << " bits, " << arrangement);
+    double const found = error<Real>(on, arrangement);
+    if (found < 2) return;
+    EXPECT_LE(found, allowed_error(dft_, error_of_fftw<Real>()));
+  }
+
+  template <class On>
+  void check_both_precisions(On& on, Arrangement const& arrangement = {}) const {
+    check<float>(on, arrangement);
+    check<double>(on, arrangement);
+  }
+
+ private:
+  template <class In, class Out, class On>
+  double error_between(On& on, Arrangement const& arrangement) const {
+    auto const weights = weights_for(batch_, arrangement.poisoned);
+    bool const in_place = arrangement.in_place && std::is_same_v<In, Out>;
+    DeviceBatch<In> const in(batch_, input_, weights, arrangement.in, in_place);
+    auto const error_in = [&](DeviceBatch<Out> const& out) {
+      call(on, in, out);
+      return out.greatest_error(expected_, weights) /
+             static_cast<double>(l2_norm(expected_.values));
+    };
+    if constexpr (std::is_same_v<In, Out>) {
+      if (in_place) return error_in(in);
+    }
+    double const found = error_in(DeviceBatch<Out>(batch_, expected_.extents, arrangement.out));
+    in.expect_unchanged();
+    return found;
+  }
+
+  template <class On, class In, class Out>
+  void call(On& on, DeviceBatch<In> const& in, DeviceBatch<Out> const& out) const {
+    if constexpr (std::is_floating_point_v<In>) {
+      emmer::rfft(on, in.const_view(), out.view(), options_);
+    } else if constexpr (std::is_floating_point_v<Out>) {
+      emmer::irfft(on, in.const_view(), out.view(), options_);
+    } else if (dft_.is_inverse()) {
+      emmer::ifft(on, in.const_view(), out.view(), options_);
+    } else {
+      emmer::fft(on, in.const_view(), out.view(), options_);
+    }
+  }
+
+  emmer::FftOptions options_;
+  Dft dft_;
+  Extents batch_;
+  std::string name_;
+  long double scale_ = 1;
+  Signal input_;
+  Signal expected_;
+};
 
 }  // namespace test

@@ -1,0 +1,83 @@
+// The GPU's transforms, run on the host. Each wave width takes one precision, to halve the build.
+
+#include "support/convolve_checks.hpp"
+#include "support/emulated_gpu.hpp"
+#include "support/fft_checks.hpp"
+
+namespace test {
+namespace {
+
+using emmer::Convolution;
+
+template <class Gpu>
+class EmulatedFft : public testing::Test {
+ protected:
+  using Real = std::conditional_t<std::is_same_v<Gpu, Waves64>, float, double>;
+
+  void check(Kind kind, std::vector<Index> const& extents, Arrangement const& arrangement = {},
+             emmer::FftOptions const& options = {}) {
+    FftCase(kind, extents, options).check<Real>(context_, arrangement);
+  }
+
+  void check_real_and_complex(ConvolveCase const& given) {
+    check_convolve<Real>(context_, given);
+    check_convolve<std::complex<Real>>(context_, given);
+  }
+
+ private:
+  emmer::Context<Gpu> context_;
+};
+using Gpus = testing::Types<Waves32, Waves64>;
+TYPED_TEST_SUITE(EmulatedFft, Gpus, );
+
+TYPED_TEST(EmulatedFft, IsAccurateAtPowersOfTwo) {
+  for (Index length = 1; length <= 4096; length *= 2) {
+    this->check(Kind::fft, {ragged_batch(length), length}, {.in_place = true});
+    this->check(Kind::ifft, {ragged_batch(length), length}, {Layout::padded_right, Layout::left});
+  }
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateAtMixedAndPrimeLengths) {
+  for (Index const length :
+       {3, 5, 6, 7, 9, 11, 13, 15, 17, 34, 97, 100, 143, 360, 1000, 1009, 2187}) {
+    this->check(Kind::fft, {ragged_batch(length), length}, {.poisoned = 2});
+    this->check(Kind::ifft, {5, length}, {.in = Layout::left, .in_place = true});
+  }
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateInSeveralPasses) {
+  for (Index const length : {1 << 14, 3 << 13, 10007}) {
+    this->check(Kind::fft, {2, length});
+    this->check(Kind::ifft, {2, length}, {.in = Layout::left, .in_place = true});
+  }
+}
+
+TYPED_TEST(EmulatedFft, TransformsRealData) {
+  for (Kind const kind : {Kind::rfft, Kind::irfft}) {
+    for (Index const length : {1, 2, 8, 15, 97, 202, 1000, 1024}) {
+      this->check(kind, {ragged_batch(length), length}, {.poisoned = 1});
+      this->check(kind, {5, length}, {Layout::padded_left, Layout::unaligned});
+    }
+    for (Index const length : {1 << 15, 10007}) this->check(kind, {2, length});
+  }
+}
+
+TYPED_TEST(EmulatedFft, TransformsSeveralAxes) {
+  for (Kind const kind : every_kind) {
+    this->check(kind, {2, 16, 3, 10}, {Layout::padded_right}, {.axes = {3, 1}});
+    this->check(kind, {19, 34}, {Layout::left}, {.axes = {-2, -1}, .norm = emmer::Norm::ortho});
+  }
+}
+
+TYPED_TEST(EmulatedFft, Convolves) {
+  for (Convolution const mode : every_mode) {
+    this->check_real_and_complex({{11, 512}, 9, mode, Filters::shared, {.poisoned = 4}});
+    this->check_real_and_complex({{2, 3, 97}, 30, mode, Filters::one_each, {Layout::left}});
+  }
+  this->check_real_and_complex({{3, 5}, 40, Convolution::valid});
+  this->check_real_and_complex(
+      {{2, 10007}, 5, Convolution::circular, Filters::shared, {.in_place = true}});
+}
+
+}  // namespace
+}  // namespace test
