@@ -6,7 +6,8 @@ target_link_libraries(emmer_harness PUBLIC emmer_program benchmark::benchmark)
 
 add_executable(bench_sort sort/suite.cpp sort/arrays.cpp sort/segments.cpp sort/teams.cpp
   sort/bitonic.cpp sort/chunks.cpp)
-foreach(family fft spmv gemv)
+add_executable(bench_fft fft/suite.cpp fft/ours.cpp)
+foreach(family spmv gemv)
   add_executable(bench_${family} ${family}.cpp)
 endforeach()
 foreach(family sort fft spmv gemv)
@@ -14,6 +15,7 @@ foreach(family sort fft spmv gemv)
 endforeach()
 
 emmer_link_peers(bench_sort CUB VQSORT GNU_PARALLEL)
-emmer_link_peers(bench_fft CUFFT FFTW)
+# MKL also defines FFTW's functions, so FFTW must come first for its rows to be its own.
+emmer_link_peers(bench_fft CUFFT FFTW MKL)
 emmer_link_peers(bench_spmv CUSPARSE KOKKOS_KERNELS)
 emmer_link_peers(bench_gemv CUBLAS OPENBLAS)

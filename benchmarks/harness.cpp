@@ -24,7 +24,8 @@ constexpr char const* usage =
     "  --lengths=N,N,...   FFT lengths, chunk lengths, or matrix columns\n"
     "  --iterations=N      the timed calls of each row, whose median is reported\n"
     "  --rounds=N          the turns that a row takes with its peer\n"
-    "  --matrix=FILE        a Matrix Market file for the sparse suite\n";
+    "  --plan-seconds=N    the time that FFTW may take over a plan\n"
+    "  --matrix=FILE       a Matrix Market file for the sparse suite\n";
 
 Index parse_count(std::string_view text) {
   bool const is_power = text.starts_with("2^");
@@ -60,6 +61,8 @@ Options parse_options(std::vector<std::string> const& arguments) {
       options.iterations = static_cast<int>(std::min<Index>(parse_count(value), 1'000'000));
     } else if (name == "--rounds=") {
       options.rounds = static_cast<int>(std::min<Index>(parse_count(value), 1000));
+    } else if (name == "--plan-seconds=") {
+      options.plan_seconds = static_cast<double>(parse_count(value));
     } else if (name == "--matrix=") {
       options.matrix = value;
     } else {
@@ -94,28 +97,35 @@ double measure_copy_bandwidth() {
   return 2.0 * count * sizeof(double) / median(samples);
 }
 
-struct FastestPeer {
+struct Rival {
   std::function<double(State&)> body;
   double seconds = 0;
 };
 
+/// What a case's rows of ours are compared with, by the name of the ratio.
+using Rivals = std::map<std::string, Rival>;
+
 /// The seconds and the report of the row's median round.
-std::pair<double, State> run_rounds(Row const& row, FastestPeer& fastest) {
-  bool const is_compared = row.role == Role::ours && fastest.body;
+std::pair<double, State> run_rounds(Row const& row, Rivals& rivals) {
+  bool const is_compared = row.role == Role::ours && !rivals.empty();
   std::vector<std::pair<double, State>> rounds(is_compared ? current.rounds : 1);
-  std::vector<double> ratios;
+  std::map<std::string, std::vector<double>> ratios;
   for (auto& [seconds, report] : rounds) {
     State ignored;
-    double const peer_seconds = is_compared ? fastest.body(ignored) : 0;
+    if (is_compared) {
+      for (auto const& [name, rival] : rivals) ratios[name].push_back(rival.body(ignored));
+    }
     seconds = row.body(report);
-    ratios.push_back(peer_seconds / seconds);
+    for (auto& [name, samples] : ratios) samples.back() /= seconds;
   }
   std::sort(rounds.begin(), rounds.end(),
             [](auto const& a, auto const& b) { return a.first < b.first; });
   auto middle = rounds[rounds.size() / 2];
-  if (is_compared) middle.second.counters["vs_peer"] = median(ratios);
-  if (row.role == Role::peer && (!fastest.body || middle.first < fastest.seconds))
-    fastest = {row.body, middle.first};
+  for (auto const& [name, samples] : ratios) middle.second.counters[name] = median(samples);
+  if (row.role != Role::ours) {
+    Rival& fastest = rivals[row.role == Role::peer ? "vs_peer" : "vs_" + row.name];
+    if (!fastest.body || middle.first < fastest.seconds) fastest = {row.body, middle.first};
+  }
   return middle;
 }
 
@@ -149,11 +159,11 @@ double measure(State& state, Work const& work, Timed const& timed) {
 }
 
 void add_case(std::string const& name, std::vector<Row> const& rows) {
-  auto const fastest = std::make_shared<FastestPeer>();
+  auto const rivals = std::make_shared<Rivals>();
   for (Row const& row : rows) {
-    auto const run_row = [row, fastest](benchmark::State& state) {
+    auto const run_row = [row, rivals](benchmark::State& state) {
       try {
-        auto const [seconds, report] = run_rounds(row, *fastest);
+        auto const [seconds, report] = run_rounds(row, *rivals);
         // One "iteration" carries the median of measure's own samples.
         for ([[maybe_unused]] auto const iteration : state) state.SetIterationTime(seconds);
         state.counters.insert(report.counters.begin(), report.counters.end());

@@ -28,6 +28,7 @@ struct Options {
   std::vector<Index> lengths;  ///< Likewise.
   int iterations = 0;          ///< 0 for as many as fit in a tenth of a second.
   int rounds = 3;
+  double plan_seconds = 5;
   std::string matrix;
 };
 
@@ -51,7 +52,7 @@ struct Timed {
 /// Times it, and reports the median. Returns that in seconds. Throws if the result is wrong.
 double measure(State& state, Work const& work, Timed const& timed);
 
-enum class Role { peer, ours };
+enum class Role { peer, second_peer, ours };
 
 struct Row {
   std::string name;
@@ -59,9 +60,9 @@ struct Row {
   std::function<double(State&)> body;  ///< Sets up, and returns what `measure` does.
 };
 
-/// Registers "name/row" for each row. One that is not a peer takes turns with the fastest peer
+/// Registers "name/row" for each row. One of ours takes turns with the fastest peer
 /// before it, since a machine's speed drifts, and reports `vs_peer`: the median of the peer's time
-/// over its own.
+/// over its own. It does the same with a second peer, and reports `vs_<name>`.
 void add_case(std::string const& name, std::vector<Row> const& rows);
 
 /// The seconds that the instance takes over what `run` enqueues.

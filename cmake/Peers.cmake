@@ -15,6 +15,22 @@ if(EMMER_EXECUTION_SPACE STREQUAL "host" OR NOT (Kokkos_ENABLE_CUDA OR Kokkos_EN
     set(emmer_peer_FFTW_headers "${FFTW_INCLUDE_DIR}")
   endif()
 
+  # Static, so that the runtimes in MKL's folder stay off the search path, and on GNU's OpenMP.
+  find_path(MKL_INCLUDE_DIR mkl_dfti.h HINTS "${MKL_ROOT}" ENV MKLROOT PATH_SUFFIXES include mkl)
+  set(mkl_libraries)
+  foreach(name intel_lp64 gnu_thread core)
+    find_library(MKL_${name}_LIBRARY libmkl_${name}.a HINTS "${MKL_ROOT}" ENV MKLROOT PATH_SUFFIXES lib lib/intel64)
+    list(APPEND mkl_libraries "${MKL_${name}_LIBRARY}")
+  endforeach()
+  if(OpenMP_FOUND AND MKL_INCLUDE_DIR AND NOT mkl_libraries MATCHES NOTFOUND)
+    add_library(emmer_mkl INTERFACE)
+    # Searched last, since it may hold another compiler's omp.h.
+    target_compile_options(emmer_mkl INTERFACE "-idirafter${MKL_INCLUDE_DIR}")
+    target_link_libraries(emmer_mkl INTERFACE
+      -Wl,--start-group ${mkl_libraries} -Wl,--end-group OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+    set(emmer_peer_MKL emmer_mkl)
+  endif()
+
   # The OpenMP build comes first, since the pthread one gets a single thread under OMP_PROC_BIND.
   find_path(OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas-openmp openblas)
   find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp)
