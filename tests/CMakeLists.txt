@@ -24,6 +24,9 @@ if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   list(PREPEND suites emulated_sort emulated_fft emulated_gpu)
   target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
 
+  # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.
+  target_compile_options(emmer_fft_reference PRIVATE -O2 -fno-sanitize=all)
+
   # With FFTW, the tests hold errors to a multiple of its own. Without it they use fixed bounds.
   find_path(FFTW_INCLUDE_DIR fftw3.h)
   find_library(FFTW_fftw3f_LIBRARY fftw3f)

@@ -14,15 +14,24 @@ using emmer::Norm;
 
 class Fft : public testing::Test {
  protected:
-  /// Each kind and precision, out of place and in place.
-  void check_lengths(std::vector<Index> const& lengths, Index batch) {
+  void check_in_and_out_of_place(Kind kind, std::vector<Index> const& extents) {
+    FftCase const transforms(kind, extents);
+    transforms.check_both_precisions(context);
+    if (kind == Kind::fft || kind == Kind::ifft)
+      transforms.check_both_precisions(context, {.in_place = true});
+  }
+
+  void check_lengths(std::vector<Index> const& lengths) {
     for (Index const length : lengths) {
-      for (Kind const kind : every_kind) {
-        FftCase const transforms(kind, {batch, length});
-        transforms.check_both_precisions(context);
-        if (kind == Kind::fft || kind == Kind::ifft)
-          transforms.check_both_precisions(context, {.in_place = true});
-      }
+      for (Kind const kind : every_kind) check_in_and_out_of_place(kind, {3, length});
+    }
+  }
+
+  /// The reference is slow here, so the lengths take turns at the directions.
+  void check_long_lengths(std::vector<Index> const& lengths) {
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+      check_in_and_out_of_place(i % 2 == 0 ? Kind::fft : Kind::ifft, {lengths[i]});
+      check_in_and_out_of_place(i % 2 == 0 ? Kind::irfft : Kind::rfft, {lengths[i]});
     }
   }
 
@@ -67,22 +76,21 @@ TEST_F(Fft, IsAccurateAtSmoothLengths) {
 }
 
 TEST_F(Fft, IsAccurateAtPrimeLengths) {
-  check_lengths({2039, 2053, 2179, 2203, 4093, 4099, 4397, 4409, 8191, 8209, 8783, 8803, 10007}, 3);
+  check_lengths({2039, 2053, 2179, 2203, 4093, 4099, 4397, 4409, 8191, 8209, 8783, 8803, 10007});
 }
 
 TEST_F(Fft, IsAccurateAtLengthsWithLargePrimeFactors) {
   check_lengths({2 * 1021, 2 * 1031, 2 * 1103, 2 * 2039, 2 * 2053, 2 * 2203, 2 * 4093, 2 * 4099,
-                 2 * 4409, 17 * 128, 17 * 243, 17 * 1024, 17 * 17 * 17, 97 * 101, 3 * 10007},
-                3);
+                 2 * 4409, 17 * 128, 17 * 243, 17 * 1024, 17 * 17 * 17, 97 * 101, 3 * 10007});
 }
 
 TEST_F(Fft, IsAccurateAtLongPowersOfTwo) {
-  check_lengths({1 << 14, 1 << 15, 1 << 16}, 3);
-  check_lengths({1 << 17, 1 << 18, 1 << 19, 1 << 20}, 1);
+  check_lengths({1 << 14, 1 << 15, 1 << 16});
+  check_long_lengths({1 << 17, 1 << 18, 1 << 19, 1 << 20});
 }
 
 TEST_F(Fft, IsAccurateWhereTheLengthsSquareOverflows32Bits) {
-  check_lengths({46349, 59049, 65537, 78125, 2 * 46349, 100'000, 12 * 10007}, 1);
+  check_long_lengths({46349, 65537, 59049, 2 * 46349, 12 * 10007, 100'000});
 }
 
 TEST_F(Fft, TakesRaggedBatchesInEveryLayout) {

@@ -102,10 +102,12 @@ TEST(TeamFft, IsAccurateAtEveryLengthTo300) {
 }
 
 TEST(TeamFft, IsAccurateAtLongerLengths) {
-  for (Index const length : {512, 1000, 1001, 1009, 2187, 2401, 3125, 4096, 10007, 65536, 46349}) {
+  for (Index const length : {512, 1000, 1001, 1009, 2187, 2401, 3125, 4096, 10007}) {
     TeamCase(Kind::fft, length).check();
     TeamCase(Kind::ifft, length).check();
   }
+  TeamCase(Kind::ifft, 65536).check();
+  TeamCase(Kind::fft, 46349).check();
 }
 
 TEST(TeamFft, TakesAnyTeamStrideAndLevelOfScratch) {

@@ -131,7 +131,7 @@ Planner<float> planner_on_a_new_context() {
 }
 
 void add_first_call([[maybe_unused]] Options const& options, Index length) {
-  Shape const shape{Kind::fft, 16, {length}};
+  Shape const shape = shape_for(Kind::fft, 1 << 14, length);
   std::vector<Row> rows;
   // FFTW remembers plans, so only its very first would count.
   if constexpr (on_gpu) {
