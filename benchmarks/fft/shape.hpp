@@ -59,7 +59,7 @@ struct Shape {
 /// A library's transform of given arrays, ready to run.
 struct Plan {
   std::function<void()> run;
-  std::string remark = {};
+  std::string remark = {};  // NOLINT(readability-redundant-member-init): lets callers omit it.
 };
 
 /// Planning may overwrite both arrays.
