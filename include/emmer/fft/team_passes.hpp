@@ -53,7 +53,8 @@ template <class T, int Radix, class Stored, class Real>
 KOKKOS_FORCEINLINE_FUNCTION void twiddle_and_join(TeamPass<Stored> const& pass,
                                                   ComputedRoots<Real> const& roots, T const& phase,
                                                   Complex<T> (&x)[Radix]) {
-  if (pass.span > 1) {
+  // In the largest butterflies, the branch would cost a GPU many registers.
+  if (Radix > 8 || pass.span > 1) {
     Complex<T> twiddles[Radix] = {};
     EMMER_UNROLL
     for (int r = 1; r < Radix; ++r) {
@@ -75,8 +76,11 @@ KOKKOS_FORCEINLINE_FUNCTION void twiddle_and_join(TeamPass<Stored> const& pass,
 }
 
 template <int Radix, class Stored, class Real>
-KOKKOS_FORCEINLINE_FUNCTION void run_butterfly(TeamPass<Stored> const& pass,
+KOKKOS_FORCEINLINE_FUNCTION void run_butterfly(TeamPass<Stored> pass,
                                                ComputedRoots<Real> const& roots, int number) {
+  // A GPU's compiler would otherwise keep each element's offset in a register, from task to task.
+  pass.butterflies = arch::opaque(pass.butterflies);
+  pass.span = arch::opaque(pass.span);
   int const phase = number % pass.span;
   Complex<Real> x[Radix];
   EMMER_UNROLL
@@ -101,6 +105,21 @@ struct AlternateLanes {
     return First + lane / 2 + lane % 2 * Lanes;
   }
 };
+
+/// Lane i is (first + i) % span.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V phases_from(int first, int span) {
+  using Real = arch::LaneOf<V>;
+  V phases{};
+  if (span == 1) return phases;
+  EMMER_UNROLL
+  for (int lane = 0; lane < arch::lanes_of<V>; ++lane) phases[lane] = static_cast<Real>(lane);
+  phases += static_cast<Real>(first);
+  auto const whole = static_cast<Real>(span);
+  for (int end = span; end < first + arch::lanes_of<V>; end += span)
+    phases = phases >= whole ? phases - whole : phases;
+  return phases;
+}
 
 /// The butterflies from `number` on, one in each lane. Elements that are not side by side in memory
 /// go through `staging`.
@@ -127,14 +146,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_butterflies(TeamPass<Stored> const& pass,
   }
 
   int phase = number % pass.span;
-  V phases{};
-  EMMER_UNROLL
-  for (int lane = 0; lane < Lanes; ++lane) phases[lane] = static_cast<Real>(lane);
-  phases += static_cast<Real>(phase);
-  auto const span = static_cast<Real>(pass.span);
-  for (int end = pass.span; pass.span > 1 && end < phase + Lanes; end += pass.span)
-    phases = phases >= span ? phases - span : phases;
-  twiddle_and_join(pass, roots, phases, x);
+  twiddle_and_join(pass, roots, phases_from<V>(phase, pass.span), x);
 
   int first = (number - phase) * Radix;
   bool const scatters = phase + Lanes > pass.span || pass.to.stride != 1;
