@@ -1,6 +1,6 @@
 #pragma once
 
-// Loads and stores of a CPU vector's first lanes, which touch no memory beyond those.
+// Loads and stores of parts of a CPU vector.
 
 #include <type_traits>
 
@@ -13,7 +13,8 @@
 
 namespace emmer::detail::arch {
 
-/// The first `count` lanes of a native vector of float or double, from none to all.
+/// The first `count` lanes of a native vector of float or double, from none to all. No
+/// memory beyond those is touched.
 template <class Real>
 class FirstLanes {
   using V = Vector<Real>;
@@ -84,5 +85,25 @@ class FirstLanes {
   int count_;
 #endif
 };
+
+/// Loads a vector of 32 bytes as two halves, which takes no shuffle, or a narrower one from `low`.
+template <class V>
+EMMER_HOST_INLINE V load_blocks(void const* low, [[maybe_unused]] void const* high) {
+#if defined(__AVX2__) && !defined(EMMER_DEVICE_PASS)
+  static_assert(sizeof(V) == 32);
+  return V(_mm256_loadu2_m128(static_cast<float const*>(high), static_cast<float const*>(low)));
+#else
+  return load<V>(low);
+#endif
+}
+
+template <class V>
+EMMER_HOST_INLINE void store_blocks(void* low, [[maybe_unused]] void* high, V const& vector) {
+#if defined(__AVX2__) && !defined(EMMER_DEVICE_PASS)
+  _mm256_storeu2_m128(static_cast<float*>(high), static_cast<float*>(low), __m256(vector));
+#else
+  store(low, vector);
+#endif
+}
 
 }  // namespace emmer::detail::arch

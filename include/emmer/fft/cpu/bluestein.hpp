@@ -29,7 +29,7 @@ class Bluestein {
   static Index padded(Index length) { return padded_length(2 * length - 2); }
 
   template <class Space>
-  Bluestein(Context<Space>& context, Index length)
+  [[gnu::cold]] Bluestein(Context<Space>& context, Index length)
       : chirp_(chirp<Real>(length)), spectrum_(padded(length)) {
     Workload const work{padded(length), 1, 1, context.space().concurrency()};
     Kernel<Real> const& kernel = kernel_for<Real>(context, work);

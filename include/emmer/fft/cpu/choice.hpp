@@ -32,14 +32,14 @@ bool prefers_lanes(Workload const& work) {
   constexpr int lanes = arch::native_lanes<Real>;
   Index const length = work.length;
   if (length >= Workload::least_cooperative_length) return false;
-  if (work.contiguous && (splits_in_registers<Real>(length) || SplitKernel<Real>::takes(length))) {
-    return false;
-  }
+  if (work.contiguous && splits_in_registers<Real>(length)) return false;
+
   if (length < 16) return true;
 
   // Each speed is the share of the lanes that are filled, less what the layout and the cache cost.
-  Index const share = lesser(work.neighbours, ceil_div(work.transforms, work.threads));
+  Index const share = work.share();
   double lane_speed = static_cast<double>(share) / static_cast<double>(round_up(share, lanes));
+  if (SplitKernel<Real>::takes(work)) return length <= 128 && lane_speed >= 0.75;
   if (length * sizeof(Row<Real>) > (32 << 10)) lane_speed *= 0.75;
   if (length * sizeof(Row<Real>) > (256 << 10)) lane_speed *= 0.75;
   double const line_speed = matrix_for(length, lanes).lanes_filled(lanes);
@@ -47,30 +47,28 @@ bool prefers_lanes(Workload const& work) {
 }
 
 /// Short powers of two have a kernel each, which stays in registers. Others get null.
-template <class Real, int Length = 2, class Space>
-Kernel<Real> const* unrolled_kernel(Context<Space>& context, Workload const& work) {
-  if constexpr (Length > 16 * arch::native_lanes<Real>) {
-    return nullptr;
-  } else if (work.length != Length) {
-    return unrolled_kernel<Real, 2 * Length>(context, work);
-  } else if constexpr (splits_in_registers<Real>(Length)) {
+template <class Real, int Length = 16, class Space>
+Kernel<Real> const* register_kernel(Context<Space>& context, Index length) {
+  if constexpr (splits_in_registers<Real>(Length)) {
     constexpr int lanes = lanes_to_split<Real>(Length);
-    return &plan_for<RegisterKernel<arch::Vector<Real, lanes>, Length / lanes>>(context, Length);
-  } else {
-    static TinyKernel<Real, Length> const tiny;
-    return work.dense ? &tiny : nullptr;
+    using Unrolled = RegisterKernel<arch::Vector<Real, lanes>, Length / lanes>;
+    if (length == Length) return &plan_for<Unrolled>(context, length);
   }
+  if constexpr (Length < 16 * arch::native_lanes<Real>)
+    return register_kernel<Real, 2 * Length>(context, length);
+  return nullptr;
 }
 
 template <class Real, class Space>
 Kernel<Real> const& kernel_for(Context<Space>& context, Workload const& work) {
-  if (work.contiguous) {
-    if (auto const* const kernel = unrolled_kernel<Real>(context, work)) return *kernel;
-    if (SplitKernel<Real>::takes(work.length)) {
-      return plan_for<SplitKernel<Real>>(context, work.length);
-    }
+  if (work.contiguous && splits_in_registers<Real>(work.length)) {
+    return *register_kernel<Real>(context, work.length);
   }
+  if (work.dense && TinyKernel<Real>::takes(work.length))
+    return plan_for<TinyKernel<Real>>(context, work.length);
+
   if (prefers_lanes<Real>(work)) return plan_for<LaneKernel<Real>>(context, work.length);
+  if (SplitKernel<Real>::takes(work)) return plan_for<SplitKernel<Real>>(context, work.length);
   return plan_for<TwoStepKernel<Real>>(context, work.length);
 }
 

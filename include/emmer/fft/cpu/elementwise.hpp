@@ -26,7 +26,7 @@ void share_elements(Crew const& crew, char const* label, Index length, Task cons
 
 /// Lines that are not contiguous are transposed through rows, if they fill enough lanes.
 template <class T>
-EMMER_NO_INLINE void copy_elements(Lines<T const> const in, Lines<T> const out, int count,
+EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out, int count,
                                    Index length) {
   using Real = RealOf<T>;
   constexpr int lanes = arch::native_lanes<Real>;

@@ -2,6 +2,9 @@
 
 // Between lines in memory and bundles of rows. A bundle is as many neighbouring lines as a vector
 // has lanes; lane i holds its line arch::pair_in_lane(i). Real elements fill the rows two by two.
+//
+// Structs come by reference and are copied, so that no store can seem to change them. Passing them
+// by value takes wide loads of narrow stores, which wait for all stores before them.
 
 #include <type_traits>
 
@@ -52,10 +55,11 @@ EMMER_HOST_INLINE void find_lines(Index (&starts)[arch::lanes_of<V>], int first,
   }
 }
 
-/// For contiguous lines of `to.length` reals.
+/// For contiguous lines of `length` reals.
 template <class Real>
-EMMER_NO_INLINE void gather_transposed(Real const* in, Index across, Bundles<Real> const to,
-                                       Index bytes_ahead) {
+EMMER_NO_INLINE void gather_transposed(Real const* in, Index across, Bundles<Real> const& given,
+                                       Index length, Index bytes_ahead) {
+  Bundles<Real> const to{given.rows, given.pitch, given.lines, length};
   using V = arch::Vector<Real>;
   constexpr int lanes = arch::lanes_of<V>;
   arch::FirstLanes<Real> const rest(static_cast<int>(to.length % lanes));
@@ -83,8 +87,9 @@ EMMER_NO_INLINE void gather_transposed(Real const* in, Index across, Bundles<Rea
 }
 
 template <class Real>
-EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const from, int const* row_of, Real scale,
-                                        Real* out, Index across, Index bytes_ahead) {
+EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length, int const* row_of,
+                                        Real scale, Real* out, Index across, Index bytes_ahead) {
+  Bundles<Real> const from{given.rows, given.pitch, given.lines, length};
   using V = arch::Vector<Real>;
   constexpr int lanes = arch::lanes_of<V>;
   arch::FirstLanes<Real> const rest(static_cast<int>(from.length % lanes));
@@ -127,7 +132,10 @@ using Slice = std::conditional_t<is_complex<T>, Row<RealOf<T>>, arch::Vector<Rea
 
 /// Prefetches what lies `bytes_ahead` of each element, unless that is 0.
 template <class T, class Real>
-EMMER_NO_INLINE void gather(Lines<T const> const in, Bundles<Real> const to, Index bytes_ahead) {
+EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& given,
+                            Index bytes_ahead) {
+  Lines<T const> const in = lines;
+  Bundles<Real> const to = given;
   constexpr int lanes = arch::native_lanes<Real>;
   constexpr int reals = is_complex<T> ? 2 : 1;
   auto const slice = [&](Index b, Index n) -> Slice<T>& {
@@ -146,8 +154,8 @@ EMMER_NO_INLINE void gather(Lines<T const> const in, Bundles<Real> const to, Ind
       if (whole * lanes < to.lines) slice(whole, n) = rest.load(in.at(whole * lanes, n));
     }
   } else if (in.along == 1) {
-    gather_transposed<Real>(reinterpret_cast<Real const*>(in.data), reals * in.across,
-                            {to.rows, to.pitch, to.lines, reals * to.length}, bytes_ahead);
+    gather_transposed<Real>(reinterpret_cast<Real const*>(in.data), reals * in.across, given,
+                            reals * to.length, bytes_ahead);
   } else {
     for (int b = 0; b < to.count(); ++b) {
       Index starts[lanes];
@@ -163,8 +171,10 @@ EMMER_NO_INLINE void gather(Lines<T const> const in, Bundles<Real> const to, Ind
 
 /// Takes a bundle's rows in the order row_of[0], row_of[1] and so on.
 template <class T, class Real>
-EMMER_NO_INLINE void scatter(Bundles<Real> const from, int const* row_of, Real scale,
-                             Lines<T> const out, Index bytes_ahead) {
+EMMER_NO_INLINE void scatter(Bundles<Real> const& given, int const* row_of, Real scale,
+                             Lines<T> const& lines, Index bytes_ahead) {
+  Bundles<Real> const from = given;
+  Lines<T> const out = lines;
   constexpr int lanes = arch::native_lanes<Real>;
   constexpr int reals = is_complex<T> ? 2 : 1;
   auto const slice = [&](Index b, Index n) EMMER_INLINE_LAMBDA {
@@ -188,16 +198,15 @@ EMMER_NO_INLINE void scatter(Bundles<Real> const from, int const* row_of, Real s
       if (whole * lanes < from.lines) rest.store(out.at(whole * lanes, n), slice(whole, n));
     }
   } else if (out.along == 1) {
-    scatter_transposed<Real>({from.rows, from.pitch, from.lines, reals * from.length}, row_of,
-                             scale, reinterpret_cast<Real*>(out.data), reals * out.across,
-                             bytes_ahead);
+    scatter_transposed<Real>(given, reals * from.length, row_of, scale,
+                             reinterpret_cast<Real*>(out.data), reals * out.across, bytes_ahead);
   } else {
     for (int b = 0; b < from.count(); ++b) {
-      int const lines = lesser(lanes, from.lines - b * lanes);
+      int const filled = lesser(lanes, from.lines - b * lanes);
       for (Index n = 0; n < from.length; ++n) {
         T elements[lanes];
         store_row(elements, slice(b, n));
-        for (int i = 0; i < lines; ++i) *out.at(b * lanes + i, n) = elements[i];
+        for (int i = 0; i < filled; ++i) *out.at(b * lanes + i, n) = elements[i];
       }
     }
   }

@@ -13,22 +13,24 @@
 
 namespace emmer::detail::fourier::cpu {
 
-/// A join takes `lanes` outputs of the lanes' transforms. The last may overlap the one before.
+/// For transforms that are split `ways` ways. A join takes as many outputs of each part as there
+/// are lanes, and the last may overlap the one before.
 template <class V>
 class JoinTwiddles {
   static constexpr int lanes = arch::lanes_of<V>;
 
  public:
-  EMMER_NO_INLINE explicit JoinTwiddles(Index length)
-      : count_(round_up(length / lanes, lanes)), rows_(2 * count_) {
-    Index const rows = length / lanes;
+  [[gnu::cold]] JoinTwiddles(Index length, int ways)
+      : count_(ceil_div(length / ways, lanes) * ways), rows_(2 * count_) {
+    Index const rows = length / ways;
     auto const roots = roots_of_unity<arch::LaneOf<V>>(length);
-    for (Index i = 0; i < count_; ++i) {
-      Index const leg = i % lanes;
-      Index const k = clamped(rows - lanes, 0, i - leg);
-      rows_[i] = generate_row<V>(
-          [&](int j) { return roots[leg * (k + j < rows ? k + j : k + j - rows)]; });
-      rows_[count_ + i] = conjugate(rows_[i]);
+    for (Index join = 0, i = 0; i < count_; ++join) {
+      Index const k = clamped(rows - lanes, 0, join * lanes);
+      for (int leg = 0; leg < ways; ++leg, ++i) {
+        rows_[i] = generate_row<V>(
+            [&](int j) { return roots[leg * (k + j < rows ? k + j : k + j - rows)]; });
+        rows_[count_ + i] = conjugate(rows_[i]);
+      }
     }
   }
 
@@ -56,9 +58,10 @@ class Legs {
   Index gap_;
 };
 
-/// Takes *output(i), the outputs k + i of the lanes' transforms, for each i below `lanes`. Calls
-/// store(r, row) with as many outputs of the whole, from k + r times the number of rows.
-template <class V, class Output, class Store>
+/// Takes *output(i), the outputs k + i of the lanes' transforms, for each i below `lanes`. Each
+/// `Ways` lanes are a line's. Calls store(line, r, row) with as many outputs of that line, from k +
+/// r times the number of rows.
+template <int Ways, class V, class Output, class Store>
 EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, arch::LaneOf<V> scale,
                             Store const& store) {
   constexpr int lanes = arch::lanes_of<V>;
@@ -73,16 +76,22 @@ EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, ar
   }
   arch::unzip(re);
   arch::unzip(im);
-  Complex<V> legs[lanes];
   EMMER_UNROLL
-  for (int lane = 0; lane < lanes; ++lane) legs[arch::pair_in_lane<V>(lane)] = {re[lane], im[lane]};
-  twiddled_butterfly(legs, twiddles);
-  if (scale != 1) {
+  for (int line = 0; line < lanes / Ways; ++line) {
+    Complex<V> legs[Ways];
     EMMER_UNROLL
-    for (int r = 0; r < lanes; ++r) legs[r] = legs[r] * scale;
+    for (int r = 0; r < Ways; ++r) {
+      int const lane = RowOrder<V, true>::source(line * Ways + r);
+      legs[r] = {re[lane], im[lane]};
+    }
+    twiddled_butterfly(legs, twiddles);
+    if (scale != 1) {
+      EMMER_UNROLL
+      for (int r = 0; r < Ways; ++r) legs[r] = legs[r] * scale;
+    }
+    EMMER_UNROLL
+    for (int r = 0; r < Ways; ++r) store(line, r, legs[r]);
   }
-  EMMER_UNROLL
-  for (int r = 0; r < lanes; ++r) store(r, legs[r]);
 }
 
 }  // namespace emmer::detail::fourier::cpu

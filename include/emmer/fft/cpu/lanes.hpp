@@ -2,6 +2,9 @@
 
 // One transform a vector lane, for those that are interleaved or short.
 
+#include <numeric>
+#include <vector>
+
 #include "emmer/fft/cpu/gather.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/cpu/passes.hpp"
@@ -12,9 +15,9 @@ namespace emmer::detail::fourier::cpu {
 template <class Real>
 Needs needs_of_lanes(char const* label, Index rows, Workload const& work) {
   constexpr int lanes = arch::native_lanes<Real>;
-  Index const share = lesser(work.neighbours, ceil_div(work.transforms, work.threads));
+
   Index const bundles =
-      lesser<Index>(bundles_at_once<Real>(rows, work.interleaved), ceil_div(share, lanes));
+      lesser<Index>(bundles_at_once<Real>(rows, work.interleaved), ceil_div(work.share(), lanes));
   return {label, static_cast<int>(bundles * lanes), bundles * rows + Bundles<Real>::spare_rows};
 }
 
@@ -27,26 +30,58 @@ Index bytes_ahead_in_lanes(Lines<T> const& lines, Job<In, Out> const& job) {
 
 template <class Real>
 class LaneKernel : public Kernel<Real> {
+  using Element = Complex<Real>;
+  static constexpr int lanes = arch::native_lanes<Real>;
+
  public:
   template <class Context>
-  LaneKernel(Context& /*context*/, Index length) : plan_(length) {}
-
-  Index bytes() const { return plan_.bytes(); }
-
-  Needs needs(Workload const& work) const override {
-    return needs_of_lanes<Real>("emmer::fft::lanes", plan_.length(), work);
+  [[gnu::cold]] LaneKernel(Context& /*context*/, Index length)
+      : plan_(length), chained_(chained_for(length)) {
+    for (int const inverse : {0, 1}) {
+      if (chained_ > 1) chain_order_[inverse].resize(chained_ * length);
+      for (int k = 0; k < std::ssize(chain_order_[inverse]); ++k) {
+        chain_order_[inverse][k] = k - k % length + plan_.row_of_output(inverse != 0)[k % length];
+      }
+    }
   }
 
-  void run(Job<Complex<Real>> const& job, Site<Real> site) const override {
-    Bundles<Real> const bundles{site.scratch, plan_.length(), job.count, plan_.length()};
-    gather(job.in, bundles, bytes_ahead_in_lanes(job.in, job));
+  Index bytes() const { return plan_.bytes() + 2 * bytes_of(chain_order_[0]); }
+
+  Needs needs(Workload const& work) const override {
+    int const chained = work.dense && work.share() >= chained_ * lanes ? chained_ : 1;
+    Workload chains = work;
+    chains.neighbours /= chained;
+    chains.transforms /= chained;
+    Needs needs = needs_of_lanes<Real>("emmer::fft::lanes", chained * plan_.length(), chains);
+    needs.group_size *= chained;
+    return needs;
+  }
+
+  void run(Job<Element> const& job, Site<Real> const& site) const override {
+    Index const length = plan_.length();
+    bool const chains = chained_ > 1 && job.count % (chained_ * lanes) == 0 && job.in.along == 1 &&
+                        job.out.along == 1 && job.in.across == length && job.out.across == length;
+    int const chained = chains ? chained_ : 1;
+    Bundles<Real> const bundles{site.scratch, chained * length, job.count / chained,
+                                chained * length};
+    gather(Lines<Element const>{job.in.data, job.in.along, chained * job.in.across}, bundles,
+           bytes_ahead_in_lanes(job.in, job));
     run_passes(plan_, bundles.rows, bundles.count() * bundles.pitch);
-    scatter(bundles, plan_.row_of_output(job.inverse), job.scale, job.out,
+    scatter(bundles, chains ? chain_order_[job.inverse].data() : plan_.row_of_output(job.inverse),
+            job.scale, Lines<Element>{job.out.data, job.out.along, chained * job.out.across},
             bytes_ahead_in_lanes(job.out, job));
   }
 
  private:
+  /// Where short lines lie end to end, a lane takes a chain of as many as fill whole vectors.
+  static int chained_for(Index length) {
+    Index const chained = lanes / std::gcd(2 * length, lanes);
+    return chained * length * sizeof(Row<Real>) <= 16384 ? static_cast<int>(chained) : 1;
+  }
+
   RowPlan<Real> plan_;
+  int chained_;
+  std::vector<int> chain_order_[2];  // row_of_output for a chain, forward and inverse.
 };
 
 }  // namespace emmer::detail::fourier::cpu

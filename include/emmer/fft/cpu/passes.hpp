@@ -3,6 +3,8 @@
 // The core of the CPU transforms: decimation in frequency, in place, down the rows of a buffer.
 // Each lane is a transform of its own, so all lanes share a twiddle.
 
+#include <type_traits>
+
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/simd.hpp"
 #include "emmer/fft/butterfly.hpp"
@@ -11,37 +13,48 @@
 
 namespace emmer::detail::fourier::cpu {
 
+/// A pass's source gives the rows of one span at a time. It is told how far the pass has come, for
+/// prefetching.
 template <class V>
 struct FromRows {
   Complex<V> const* rows;
+
   EMMER_HOST_INLINE Complex<V> operator()(Index row) const { return {rows[row].re, rows[row].im}; }
   EMMER_HOST_INLINE void after(Index /*rows_done*/, int /*rows_now*/) const {}
+  EMMER_HOST_INLINE void next_span(Index span) { rows += span; }
 };
 
-/// One pass over `count` rows, which it takes from source(row) and leaves in `rows`. It tells
-/// source.after how far it has come, for prefetching. A `Gap` other than 0 is that between legs.
+/// One pass over `count` rows, which it leaves in `rows`. A `Gap` other than 0 is that between
+/// legs.
 template <int Radix, int Gap = 0, class V, class Source>
-EMMER_NO_INLINE void run_pass(Source const source, Complex<V>* rows, Index count, int span,
+EMMER_NO_INLINE void run_pass(Source const& given, Complex<V>* rows, Index count, int span,
                               Complex<arch::LaneOf<V>> const* twiddles) {
+  // Skipping twiddles of 1 takes a branch that costs registers, so it is only for the passes that
+  // may be the last and have no variant for that.
+  constexpr bool skips_ones = std::is_same_v<Source, FromRows<V>> && !is_power_of_two(Radix);
+  Source source = given;
   Index const gap = Gap > 0 ? Gap : span / Radix;
-  Index done = 0;
-  for (Index block = 0; block < count; block += gap * Radix) {
-    for (Index j = 0; j < gap; ++j, done += Radix) {
+  for (Complex<V>* const end = rows + count; rows < end; rows += gap * Radix) {
+    for (Index j = 0; j < gap; ++j) {
       Complex<V> legs[Radix];
       EMMER_UNROLL
-      for (int r = 0; r < Radix; ++r) legs[r] = source(block + j + r * gap);
-      source.after(done, Radix);
+      for (int r = 0; r < Radix; ++r) legs[r] = source(j + r * gap);
+      source.after(j * Radix, Radix);
       butterfly(legs);
-      if (Gap > 1 || j > 0) {
+      auto const store = [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
+        rows[j + r * gap].re = row.re;
+        rows[j + r * gap].im = row.im;
+      };
+      store(0, legs[0]);
+      if (Gap == 1 || (skips_ones && j == 0)) {
         EMMER_UNROLL
-        for (int r = 1; r < Radix; ++r) legs[r] = legs[r] * twiddles[j * (Radix - 1) + r - 1];
-      }
-      EMMER_UNROLL
-      for (int r = 0; r < Radix; ++r) {
-        rows[block + j + r * gap].re = legs[r].re;
-        rows[block + j + r * gap].im = legs[r].im;
+        for (int r = 1; r < Radix; ++r) store(r, legs[r]);
+      } else {
+        EMMER_UNROLL
+        for (int r = 1; r < Radix; ++r) store(r, legs[r] * twiddles[j * (Radix - 1) + r - 1]);
       }
     }
+    source.next_span(gap * Radix);
   }
 }
 
@@ -101,39 +114,25 @@ EMMER_NO_INLINE void run_looped_pass(Complex<V>* rows, Index count, Pass const p
   }
 }
 
+/// Runs the pass if its radix is one of `Radices`.
+template <int... Radices, class V, class Source, class Real>
+bool try_pass(Source const& source, Complex<V>* rows, Index count, Pass const& pass,
+              Complex<Real> const* twiddles) {
+  return ((pass.radix == Radices &&
+           (run_pass<Radices>(source, rows, count, pass.span, twiddles), true)) ||
+          ...);
+}
+
 template <class V, class Real>
 void run_any_pass(Complex<V>* rows, Index count, Pass const& pass, Complex<Real> const* twiddles) {
   FromRows<V> const source{rows};
-  int const span = pass.span;
-  switch (pass.radix) {
-    case 2:
-      return run_pass<2>(source, rows, count, span, twiddles);
-    case 3:
-      return run_pass<3>(source, rows, count, span, twiddles);
-    case 4:
-      return run_pass<4>(source, rows, count, span, twiddles);
-    case 5:
-      return run_pass<5>(source, rows, count, span, twiddles);
-    case 6:
-      return run_pass<6>(source, rows, count, span, twiddles);
-    case 7:
-      return run_pass<7>(source, rows, count, span, twiddles);
-    case 8:
-      // A power of two's last two passes have constant gaps, which spares all address arithmetic.
-      if (span == 8) return run_pass<8, 1>(source, rows, count, span, twiddles);
-      if (span == 64) return run_pass<8, 8>(source, rows, count, span, twiddles);
-      return run_pass<8>(source, rows, count, span, twiddles);
-    case 9:
-      return run_pass<9>(source, rows, count, span, twiddles);
-    case 10:
-      return run_pass<10>(source, rows, count, span, twiddles);
-    case 11:
-      return run_pass<11>(source, rows, count, span, twiddles);
-    case 13:
-      return run_pass<13>(source, rows, count, span, twiddles);
-    default:
-      return run_looped_pass(rows, count, pass, twiddles);
-  }
+  // A power of two's last two passes have constant gaps, which spares them all address arithmetic.
+  if (pass.span == 8) return run_pass<8, 1>(source, rows, count, 8, twiddles);
+  if (pass.span == 64) return run_pass<8, 8>(source, rows, count, 64, twiddles);
+  if (pass.span == 4) return run_pass<4, 1>(source, rows, count, 4, twiddles);
+  if (pass.span == 2) return run_pass<2, 1>(source, rows, count, 2, twiddles);
+  if (try_pass<8, 4, 3, 5, 6, 7, 9, 10, 11, 12, 13>(source, rows, count, pass, twiddles)) return;
+  run_looped_pass(rows, count, pass, twiddles);
 }
 
 /// The passes from number `first` on, over `count` rows: one or more of the plan's transforms.

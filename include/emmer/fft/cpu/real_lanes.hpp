@@ -22,7 +22,7 @@ class RealLanes {
 
  public:
   template <class Context>
-  RealLanes(Context& /*context*/, Index length)
+  [[gnu::cold]] RealLanes(Context& /*context*/, Index length)
       : length_(length),
         plan_(inner_length(length)),
         roots_(roots_of_unity<Real>(length, length / 4 + 1)),

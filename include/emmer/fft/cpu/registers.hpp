@@ -19,7 +19,7 @@ class RegisterKernel : public Kernel<Real> {
 
  public:
   template <class Context>
-  RegisterKernel(Context& /*context*/, Index length) : twiddles_(length) {}
+  RegisterKernel(Context& /*context*/, Index length) : twiddles_(length, lanes) {}
 
   Index bytes() const { return twiddles_.bytes(); }
 
@@ -27,7 +27,7 @@ class RegisterKernel : public Kernel<Real> {
     return {"emmer::fft::split_in_registers", small_group<Real>(work.length)};
   }
 
-  void run(Job<Element> const& given, Site<Real> /*site*/) const override {
+  void run(Job<Element> const& given, Site<Real> const& /*site*/) const override {
     Job<Element> const job = given;  // So that no store can seem to change it.
     Complex<V> const* const twiddles = twiddles_.of(job.inverse);
     Legs const inputs(Rows, lanes, job.inverse);
@@ -50,14 +50,14 @@ class RegisterKernel : public Kernel<Real> {
       }
       EMMER_UNROLL
       for (int k = 0; k < Rows; k += lanes) {
-        join([&](int i) EMMER_INLINE_LAMBDA { return &rows[i / Rows][k + i % Rows]; }, twiddles + k,
-             job.scale,
-             [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
-               Element* const low = out[0] + k + outputs[r];
-               Element* const high =
-                   together == 2 ? out[together - 1] + outputs[r] : low + lanes / 2;
-               store_row(&low->re, &high->re, row);
-             });
+        join<lanes>([&](int i) EMMER_INLINE_LAMBDA { return &rows[i / Rows][k + i % Rows]; },
+                    twiddles + k, job.scale,
+                    [&](int /*line*/, int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
+                      Element* const low = out[0] + k + outputs[r];
+                      Element* const high =
+                          together == 2 ? out[together - 1] + outputs[r] : low + lanes / 2;
+                      store_row(&low->re, &high->re, row);
+                    });
       }
     }
   }

@@ -29,21 +29,27 @@ inline Index largest_factor(Index length) {
   return greater<Index>(length, 2);
 }
 
-/// The radix of the pass on spans of `span` rows. Odd factors go after a first pass of 4 or 8,
-/// which can read the input itself, and before the other passes of 8, whose gaps are then constant.
-inline int radix_for(int span, bool first) {
+/// The radix in which the twos that the passes of 8 leave over can join an odd factor, or 1. It is
+/// 100 for two passes of 10, which pay only if the legs leave registers for twiddles.
+inline int joined_radix(int span, int spare_twos) {
+  if (spare_twos == 2 && span % 5 == 0) return 10;
+  if (spare_twos > 1 && span % 3 == 0) return 3 * spare_twos;
+  return spare_twos == 4 && span % 25 == 0 && arch::vector_registers > 16 ? 100 : 1;
+}
+
+/// The radix of the pass on spans of `span` rows. Odd factors are first and eights last, so that
+/// their gaps are constant, and so that large radices tend to be where there are no twiddles.
+inline int radix_for(int span) {
   int const twos = span & -span;
-  if (twos >= 4 && (first || twos == span)) return ceil_log2(twos) % 3 == 0 ? 8 : 4;
-  if (twos == 2 || twos == 16) {
-    for (int const radix : {10, 6}) {
-      if (span % radix == 0) return radix;
-    }
+  int const spare_twos = 1 << ceil_log2(twos) % 3;
+  int const joined = joined_radix(span, spare_twos);
+  int const odd = span / twos / (joined / (joined & -joined));
+  if (odd % 9 == 0) return 9;
+  for (int radix = 3; radix <= odd; radix += 2) {
+    if (odd % radix == 0) return radix;
   }
-  if (span % 9 == 0) return 9;
-  for (int radix = 3; radix <= span / twos; radix += 2) {
-    if (span % radix == 0) return radix;
-  }
-  return 2;
+  if (joined > 1) return joined == 100 ? 10 : joined;
+  return spare_twos == 1 ? 8 : lesser(twos, 4);
 }
 
 struct Pass {
@@ -56,12 +62,12 @@ struct Pass {
 template <class Real>
 class RowPlan {
  public:
-  EMMER_NO_INLINE explicit RowPlan(Index rows)
+  [[gnu::cold]] explicit RowPlan(Index rows)
       : length_(static_cast<int>(rows)), row_of_output_(2 * table_pitch()) {
     auto const roots = roots_of_unity<Real>(length_);
     int twiddles = 0;
     for (int span = length_; span > 1; ++pass_count_) {
-      int const radix = radix_for(span, span == length_);
+      int const radix = radix_for(span);
       passes_[pass_count_] = {radix, span, twiddles};
       span /= radix;
       twiddles += span * (radix - 1) + (radix > max_unrolled_prime ? radix : 0);

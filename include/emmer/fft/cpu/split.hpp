@@ -1,10 +1,10 @@
 #pragma once
 
-// Contiguous transforms that fit in cache, of a multiple of the lanes: passes, then joins.
+// Contiguous transforms that fit in cache: passes, then joins. A multiple of the lanes fills them
+// by itself. A multiple of half the lanes shares them with the next line.
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
-#include "emmer/fft/cpu/gather.hpp"
 #include "emmer/fft/cpu/join.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/cpu/passes.hpp"
@@ -16,83 +16,128 @@ class SplitKernel : public Kernel<Real> {
   using V = arch::Vector<Real>;
   using Element = Complex<Real>;
   static constexpr int lanes = arch::lanes_of<V>;
+  static constexpr int half = lanes >= 4 ? lanes / 2 : lanes;
 
  public:
-  /// The input, the output, the buffer and the twiddles must share the L2 cache.
-  static bool takes(Index length) {
-    return length % lanes == 0 && length >= lanes * lanes && length * sizeof(Element) < (256 << 10);
+  static bool takes(Workload const& work) {
+    int const ways = ways_for(work.length);
+    Index const rows = work.length / ways;
+
+    bool const fills_lanes = ways == lanes || work.share() % 2 == 0 || work.share() > 2;
+    // The input, the output, the buffer and the twiddles must share the L2 cache.
+    bool const fits = rows * sizeof(Row<Real>) <= (256 << 10) && !work.is_cooperative();
+    return work.contiguous && work.length % ways == 0 && rows >= lanes && fills_lanes && fits;
   }
 
   template <class Context>
-  SplitKernel(Context& /*context*/, Index length) : plan_(length / lanes), twiddles_(length) {}
+  SplitKernel(Context& /*context*/, Index length)
+      : ways_(ways_for(length)), plan_(length / ways_), twiddles_(length, ways_) {}
 
   Index bytes() const { return plan_.bytes() + twiddles_.bytes(); }
 
   Needs needs(Workload const& work) const override {
-    int const group_size = small_group<Real>(work.length);
-    return {"emmer::fft::split", group_size, group_size * plan_.length()};
+    int const sets = small_group<Real>(plan_.length() * lanes);
+    int const lines = static_cast<int>(lesser<Index>(sets * lanes / ways_, work.share()));
+    return {"emmer::fft::split", lines, sets * plan_.length()};
   }
 
-  /// Each step runs on all lines that lie end to end. While one step works in the cache it
-  /// prefetches for the next: the first for the output, the last for the next input.
-  void run(Job<Element> const& job, Site<Real> site) const override {
-    Index const length = plan_.length() * lanes;
-    int const together = job.in.across == length ? job.count : 1;
-    for (int first = 0; first < job.count; first += together) {
-      Job<Element> const part = job.part(first, together);
-      run_lanes(part, site.scratch);
-      join_all(part, site.scratch);
+  /// While one step works in the cache it prefetches for the next: the first for the output, the
+  /// last for the next input.
+  void run(Job<Element> const& job, Site<Real> const& site) const override {
+    int const sharing = lanes / ways_;
+    Index const whole_rows = job.count / sharing * plan_.length();
+    Index const all_rows = ceil_div(job.count, sharing) * plan_.length();
+    int passes_done =
+        first_pass(job, 0, sharing == 2 ? job.in.across : 0, site.scratch, whole_rows);
+    if (whole_rows < all_rows) {
+      passes_done = first_pass(job, job.count - 1, 0, site.scratch + whole_rows, plan_.length());
     }
+    run_passes(plan_, site.scratch, all_rows, passes_done);
+    sharing == 2 ? join_all<half>(job, site.scratch) : join_all<lanes>(job, site.scratch);
   }
 
  private:
+  static int ways_for(Index length) {
+    return length % lanes == 0 && length >= lanes * lanes ? lanes : half;
+  }
+
+  /// Unless `Whole`, the halves of a row may be from two lines.
+  template <bool Whole>
   struct FromInput {
-    Element const* in;
+    Real const* in;
+    Index to_high_half;
+    Index row_pitch;
+    Index in_pitch;
     Element* out;  ///< To prefetch, if not null.
-    EMMER_HOST_INLINE Row<Real> operator()(Index row) const { return load_row(in + row * lanes); }
+    Index out_pitch;
+
+    EMMER_HOST_INLINE Row<Real> operator()(Index row) const {
+      Real const* const low = in + row * (Whole ? 2 * lanes : row_pitch);
+      return unzipped(arch::load<V>(low), arch::load<V>(low + (Whole ? lanes : to_high_half)));
+    }
     EMMER_HOST_INLINE void after(Index rows_done, int rows_now) const {
       if (out != nullptr) arch::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
     }
+    EMMER_HOST_INLINE void next_span(Index /*span*/) {
+      in += in_pitch;
+      if (out != nullptr) out += out_pitch;
+    }
   };
 
-  void run_lanes(Job<Element> const& job, Row<Real>* rows) const {
-    Index const count = job.count * plan_.length();
-    FromInput const source{job.in.data, job.prefetch ? job.out.data : nullptr};
+  /// Reads the lines from `line` on into `count` rows, and says how many passes that included.
+  EMMER_NO_INLINE int first_pass(Job<Element> const& job, int line, Index to_partner,
+                                 Row<Real>* rows, Index count) const {
+    int const sharing = lanes / ways_;
+    auto const source = [&]<bool Whole>() {
+      return FromInput<Whole>{&job.in.at(line)->re,
+                              sharing == 2 ? 2 * to_partner : lanes,
+                              2 * ways_,
+                              2 * sharing * job.in.across,
+                              job.prefetch ? job.out.at(line) : nullptr,
+                              sharing * job.out.across};
+    };
     Pass const& pass = plan_.pass(0);
-    if (pass.radix == 8) {
-      run_pass<8>(source, rows, count, pass.span, plan_.twiddles(pass));
-    } else if (pass.radix == 4) {
-      run_pass<4>(source, rows, count, pass.span, plan_.twiddles(pass));
-    } else {
-      for (Index row = 0; row < count; ++row) {
-        rows[row] = source(row);
-        source.after(row, 1);
+    Element const* const twiddles = plan_.twiddles(pass);
+    if (sharing == 1) {
+      auto const whole = source.template operator()<true>();
+      if (pass.span == 64) return run_pass<8, 8>(whole, rows, count, 64, twiddles), 1;
+      if (try_pass<8, 4>(whole, rows, count, pass, twiddles)) return 1;
+    }
+    auto halves = source.template operator()<false>();
+    if (try_pass<3, 5, 7, 9, 10, 12>(halves, rows, count, pass, twiddles)) return 1;
+    for (Index first = 0; first < count; first += pass.span, halves.next_span(pass.span)) {
+      for (Index row = 0; row < pass.span; ++row) {
+        rows[first + row] = halves(row);
+        halves.after(row, 1);
       }
     }
-    run_passes(plan_, rows, count, pass.radix == 8 || pass.radix == 4 ? 1 : 0);
+    return 0;
   }
 
-  EMMER_NO_INLINE void join_all(Job<Element> const job, Row<Real> const* rows) const {
+  template <int Ways>
+  EMMER_NO_INLINE void join_all(Job<Element> const& given, Row<Real> const* rows) const {
+    Job<Element> const job = given;  // So that no store can seem to change it.
     Index const length = plan_.length();
     int const* const row_of_output = plan_.row_of_output(job.inverse);
-    Row<Real> const* const twiddles = twiddles_.of(job.inverse);
-    Legs const legs(lanes, length, job.inverse);
+    Legs const legs(Ways, length, job.inverse);
     Index const bytes_to_next_input = job.count * job.in.across * Index{sizeof(Element)};
-    for (int t = 0; t < job.count; ++t, rows += length) {
-      for (Index next = 0; next < length; next += lanes) {
-        if (job.prefetch) {
-          arch::prefetch_elements(job.in.at(t) + next * lanes, lanes * lanes, bytes_to_next_input);
-        }
+    for (int line = 0; line < job.count; line += lanes / Ways, rows += length) {
+      Element* const out[2] = {job.out.at(line), job.out.at(lesser(line + 1, job.count - 1))};
+      Row<Real> const* twiddles = twiddles_.of(job.inverse);
+      for (Index next = 0; next < length; next += lanes, twiddles += Ways) {
         Index const k = lesser(next, length - lanes);
-        Element* const out = job.out.at(t) + k;
-        join([&](int i) EMMER_INLINE_LAMBDA { return &rows[row_of_output[k + i]]; },
-             twiddles + next, job.scale,
-             [&](int r, Row<Real> const& row)
-                 EMMER_INLINE_LAMBDA { store_row(out + legs[r], row); });
+        if (job.prefetch) {
+          arch::prefetch_elements(job.in.at(line) + k * lanes, lanes * lanes, bytes_to_next_input);
+        }
+        join<Ways>([&](int i) EMMER_INLINE_LAMBDA { return &rows[row_of_output[k + i]]; }, twiddles,
+                   job.scale,
+                   [&](int which, int r, Row<Real> const& row)
+                       EMMER_INLINE_LAMBDA { store_row(out[which] + k + legs[r], row); });
       }
     }
   }
 
+  int ways_;
   RowPlan<Real> plan_;
   JoinTwiddles<V> twiddles_;
 };

@@ -53,6 +53,7 @@ class ComplexTransform {
 
   /// For any number of lines.
   EMMER_NO_INLINE void run(Job<Element> const& job, Site<Real> const& site) const {
+    if (pitch_ == 0 && job.count <= kernel_group_) return kernel_->run(job, site);
     for (int first = 0; first < job.count; first += needs_.group_size) {
       Job<Element> const group = job.part(first, needs_.group_size);
       pitch_ == 0 ? kernel_->run(group, site) : run_buffered(group, site);

@@ -58,18 +58,19 @@ class TwoStepKernel : public Kernel<Real> {
             work.is_cooperative()};
   }
 
-  void run(Job<Element> const& job, Site<Real> site) const override {
+  void run(Job<Element> const& job, Site<Real> const& site) const override {
     Row<Real>* const middle = site.scratch;
-    site.crew.share(
-        "emmer::fft::first_step", ceil_div(width(), lanes), [&](Range bundles, Index thread) {
-          first_step(job, bundles, middle + middle_rows() + thread * buffer_rows(), middle);
-        });
+    Row<Real>* const buffers = middle + middle_rows();
+    site.crew.share("emmer::fft::first_step", ceil_div(width(), lanes),
+                    [&](Range bundles, Index thread) {
+                      first_step(job, bundles, buffers + thread * buffer_rows(), middle);
+                    });
     site.crew.share("emmer::fft::second_step", ceil_div(height(), lanes),
                     [&](Range bundles, Index /*thread*/) { second_step(job, bundles, middle); });
   }
 
  private:
-  EMMER_NO_INLINE explicit TwoStepKernel(Matrix matrix)
+  [[gnu::cold]] explicit TwoStepKernel(Matrix matrix)
       : first_(matrix.height),
         second_(matrix.width),
         roots_(matrix.height * matrix.width),
@@ -130,26 +131,33 @@ class TwoStepKernel : public Kernel<Real> {
   }
 
   /// Moves the transforms of the columns from `first_column` on, a square tile at a time.
-  EMMER_NO_INLINE void transpose(Bundles<Real> const from, Index first_column, bool inverse,
+  EMMER_NO_INLINE void transpose(Bundles<Real> const& from, Index first_column, bool inverse,
                                  Row<Real>* middle) const {
     int const* const row_of_output = first_.row_of_output(inverse);
     for (Index k = 0; k < height(); k += lanes) {
       for (Index b = 0; b < from.count(); ++b) {
         Index const column = first_column + b * lanes;
         Index const place = k / lanes * width() + column;
-        Element factors[lanes];
-        if (is_long_) store_row(factors, tile_factors_[k / lanes] * roots_(k * column));
-        transpose_tile(from.rows + b * from.pitch, row_of_output + k, inverse,
-                       &twiddles_[is_long_ ? column : place], is_long_ ? factors : nullptr,
-                       lesser<Index>(lanes, width() - column), middle + place);
+        Row<Real> const* twiddles = &twiddles_[is_long_ ? column : place];
+        Index const columns = lesser<Index>(lanes, width() - column);
+        Row<Real> products[lanes];
+        if (is_long_) {
+          Element factors[lanes];
+          store_row(factors, tile_factors_[k / lanes] * roots_(k * column));
+          for (Index i = 0; i < columns; ++i) products[i] = twiddles[i] * factors[i];
+          twiddles = products;
+          arch::prefetch_elements(middle + place, lanes, 2 * width() * Index{sizeof(Row<Real>)});
+        }
+
+        transpose_tile(from.rows + b * from.pitch, row_of_output + k, inverse, twiddles, columns,
+                       middle + place);
       }
     }
   }
 
   EMMER_HOST_INLINE static void transpose_tile(Row<Real> const* rows, int const* row_of,
                                                bool inverse, Row<Real> const* twiddles,
-                                               Element const* factors, Index columns,
-                                               Row<Real>* out) {
+                                               Index columns, Row<Real>* out) {
     // Exchanging real and imaginary parts before and after conjugates the twiddles, at no cost.
     int const re = inverse ? 1 : 0;
     int const im = 1 - re;
@@ -167,8 +175,8 @@ class TwoStepKernel : public Kernel<Real> {
     for (int lane = 0; lane < lanes; ++lane) {
       int const column = arch::pair_in_lane<V>(lane);
       if (column >= columns) continue;
-      Row<Real> row = Row<Real>{parts[0][lane], parts[1][lane]} * twiddles[column];
-      if (factors != nullptr) row = row * factors[column];
+      Row<Real> const row = Row<Real>{parts[0][lane], parts[1][lane]} * twiddles[column];
+
       reinterpret_cast<V*>(out + column)[re] = row.re;
       reinterpret_cast<V*>(out + column)[im] = row.im;
     }

@@ -35,7 +35,7 @@ class Untangler {
   static constexpr Index least_length = 4 * lanes;
 
   template <class Context>
-  Untangler(Context& /*context*/, Index length)
+  [[gnu::cold]] Untangler(Context& /*context*/, Index length)
       : half_(length / 2),
         roots_(length),
         is_long_(length * sizeof(Real) > (256 << 10)),

@@ -23,6 +23,9 @@ struct Workload {
     return {new_length, neighbours, transforms, threads};
   }
 
+  /// The neighbours that a thread can count on.
+  Index share() const { return lesser(neighbours, ceil_div(transforms, threads)); }
+
   /// Whether the threads take the transforms one at a time, together, and not a share each.
   bool is_cooperative() const {
     return length >= (2 * transforms <= threads ? least_cooperative_length : Index{1} << 19);
