@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 // Defined while a GPU compiler makes device code.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
@@ -48,6 +49,30 @@ KOKKOS_FORCEINLINE_FUNCTION Word opaque(Word word) {
   asm volatile("" : "+v"(word));
 #endif
   return word;
+}
+
+/// The upper half of a product.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32U);
+#endif
+}
+
+/// Tells a GPU compiler that the register of `real` is free: nothing depends on its value until it
+/// is next set, though that may be under a condition.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION void forget([[maybe_unused]] Real& real) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Real) == 8) {
+    asm volatile("" : "=d"(real));
+  } else {
+    asm volatile("" : "=f"(real));
+  }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "=v"(real));
+#endif
 }
 
 }  // namespace emmer::detail::arch

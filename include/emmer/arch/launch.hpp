@@ -53,6 +53,14 @@ struct TeamFunctor {
     int const rank = opaque(member.team_rank());
     __builtin_assume(rank >= 0 && rank < Kernel::threads);
     kernel(NativeTeam(first_team + member.league_rank(), rank));
+#ifdef KOKKOS_ENABLE_CUDA
+    // Leaving here frees the registers that Kokkos keeps for that loop, and for level-1 scratch.
+    if constexpr (requires { Kernel::short_of_registers; }) {
+      if (static_cast<int>(gridDim.x) < member.league_size()) __trap();
+      asm volatile("exit;");
+      __builtin_unreachable();
+    }
+#endif
 #else
     if constexpr (!has_native_teams) {
       kernel(PortableTeam<Member>(member, first_team + member.league_rank(),

@@ -48,6 +48,62 @@ KOKKOS_FORCEINLINE_FUNCTION void store_as(T* address, T const& value) {
 #endif
 }
 
+/// Evenly spaced addresses in global memory, each made from the one before. A GPU compiler would
+/// otherwise work them all out early, and run out of registers.
+template <class T>
+class Walk {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Walk(T* first, Index step)
+      : address_(first), step_bytes_(step * Index{sizeof(T)}) {}
+
+  /// The address need not lie in an array, if it is not used.
+  KOKKOS_FORCEINLINE_FUNCTION T* next() {
+    T* const address = opaque(address_);
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(address));
+#endif
+    using Byte = std::conditional_t<std::is_const_v<T>, char const, char>;
+    address_ = reinterpret_cast<T*>(reinterpret_cast<Byte*>(address) + step_bytes_);
+    return address;
+  }
+
+ private:
+  T* address_;
+  Index step_bytes_;
+};
+
+#ifdef __CUDA_ARCH__
+/// The same in a team's scratch, whose own address nvcc would work out again for each access.
+template <class T>
+class ScratchWalk {
+ public:
+  __device__ ScratchWalk(T* first, int step)
+      : address_(__cvta_generic_to_shared(first)), step_bytes_(step * sizeof(T)) {}
+
+  __device__ __forceinline__ T* next() {
+    std::uint32_t const address = opaque(address_);
+    address_ = address + step_bytes_;
+    return static_cast<T*>(__cvta_shared_to_generic(address));
+  }
+
+ private:
+  std::uint32_t address_;
+  std::uint32_t step_bytes_;
+};
+#else
+template <class T>
+class ScratchWalk {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION ScratchWalk(T* first, int step) : first_(first), step_(step) {}
+  KOKKOS_FORCEINLINE_FUNCTION T* next() { return first_ + step_ * taken_++; }
+
+ private:
+  T* first_;
+  int step_;
+  int taken_ = 0;
+};
+#endif
+
 KOKKOS_FORCEINLINE_FUNCTION bool is_aligned(void const* address, std::size_t bytes) {
   return reinterpret_cast<std::uintptr_t>(address) % bytes == 0;
 }

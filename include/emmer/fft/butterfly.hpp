@@ -24,7 +24,7 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate_sixteenths(Complex<T> z, int k) {
   return z;
 }
 
-/// exp(-2 pi i k / n), for an odd n up to 13 and a k that is no multiple of it, both known once
+/// exp(-2 pi i k / n), for an odd n up to 15 and a k that is no multiple of it, both known once
 /// loops are unrolled.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Complex<Real> small_root(int k, int n) {
@@ -50,12 +50,35 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<Real> small_root(int k, int n) {
       {-0.35460488704253562597, -0.93501624268541482344},
       {-0.74851074817110109863, -0.66312265824079520238},
       {-0.97094181742605202716, -0.23931566428755776715},
+      {0.91354545764260089550, -0.40673664307580020775},  // of 15
+      {0.66913060635885821383, -0.74314482547739423501},
+      {0.30901699437494742410, -0.95105651629515357212},
+      {-0.10452846326765347140, -0.99452189536827333692},
+      {-0.50000000000000000000, -0.86602540378443864676},
+      {-0.80901699437494742410, -0.58778525229247312917},
+      {-0.97814760073380563793, -0.20791169081775933710},
   };
   int const half = n / 2;
   k %= n;
   int const row = half * (half - 1) / 2 + lesser(k, n - k) - 1;
   return {static_cast<Real>(lower_half[row][0]),
           static_cast<Real>(k > half ? -lower_half[row][1] : lower_half[row][1])};
+}
+
+/// z times exp(-2 pi i k / N), for an N up to 16 and a k that is known once loops are unrolled.
+template <int N, class T>
+KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate(Complex<T> z, int k) {
+  constexpr int twos = N & -N;
+  constexpr int odd = N / twos;
+  // As a sum of fractions, 1 / N is a / odd + b / twos, modulo 1.
+  constexpr int a = twos == 2 ? (odd + 1) / 2 : 1;
+  constexpr int b = N == 12 ? 3 : 1;
+  if constexpr (odd > 1) {
+    if (k % odd != 0) z = z * small_root<arch::LaneOf<T>>(a * k, odd);
+  }
+  int const sixteenths = b * k % twos * (16 / twos);
+  if (sixteenths >= 8) z = {-z.re, -z.im};
+  return rotate_sixteenths(z, sixteenths % 8);
 }
 
 template <class T, int Radix>
@@ -126,12 +149,7 @@ KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
     for (int a = 0; a < A; ++a) column[a] = x[(a * B + b * (coprime ? A : 1)) % (A * B)];
     butterfly(column);
     EMMER_UNROLL
-    for (int a = 0; a < A; ++a) {
-      rows[a][b] = column[a];
-      if constexpr (!coprime) {
-        if (a * b > 0) rows[a][b] = column[a] * small_root<arch::LaneOf<T>>(a * b, A * B);
-      }
-    }
+    for (int a = 0; a < A; ++a) rows[a][b] = coprime ? column[a] : rotate<A * B>(column[a], a * b);
   }
   EMMER_UNROLL
   for (int a = 0; a < A; ++a) butterfly(rows[a]);

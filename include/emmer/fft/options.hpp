@@ -52,6 +52,14 @@ struct FftSettings {
   /// The tables that a Context keeps, beyond those of its latest call. Those unused for longest go
   /// first. This holds some hundreds of lengths of a few thousand.
   std::int64_t table_bytes = std::int64_t{64} << 20;
+
+  /// The threads that a GPU team has at least, where its transforms are short. Small teams keep few
+  /// threads waiting at each barrier.
+  int gpu_team_threads = 64;
+
+  /// The same where neighbouring transforms are interleaved. More of them use more of each DRAM
+  /// page.
+  int gpu_interleaved_team_threads = 256;
 };
 
 }  // namespace emmer

@@ -11,17 +11,26 @@
 
 namespace emmer::detail::fourier {
 
+template <class Real>
+using Wider = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
+
+/// The parts of exp(-2 pi i k / n). GPU compilers refuse a Complex of long double.
+template <class Real>
+std::pair<Wider<Real>, Wider<Real>> wide_root(Index k, Index n) {
+  using Wide = Wider<Real>;
+  Wide const angle = 2 * std::numbers::pi_v<Wide> * static_cast<Wide>(k) / static_cast<Wide>(n);
+  return {std::cos(angle), -std::sin(angle)};
+}
+
 /// exp(-2 pi i k / n) for any k below n, from two tables of about the square root of n entries.
 /// Their product is taken in a wider type, and rounded once.
 template <class Real>
 class Roots {
-  using Wide = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
-  using WideRoot = std::pair<Wide, Wide>;  // GPU compilers refuse a Complex of long double.
-
  public:
   explicit Roots(Index n) : n_(n), fine_bits_(ceil_log2(n) / 2) {
-    for (Index k = 0; k < Index{1} << fine_bits_; ++k) fine_.push_back(computed(k));
-    for (Index k = 0; 2 * k <= n; k += Index{1} << fine_bits_) coarse_.push_back(computed(k));
+    for (Index k = 0; k < Index{1} << fine_bits_; ++k) fine_.push_back(wide_root<Real>(k, n));
+    for (Index k = 0; 2 * k <= n; k += Index{1} << fine_bits_)
+      coarse_.push_back(wide_root<Real>(k, n));
   }
 
   /// Mirror images of one another are exactly so, and the roots on the axes are exact.
@@ -40,15 +49,10 @@ class Roots {
   }
 
  private:
-  WideRoot computed(Index k) const {
-    Wide const angle = 2 * std::numbers::pi_v<Wide> * static_cast<Wide>(k) / static_cast<Wide>(n_);
-    return {std::cos(angle), -std::sin(angle)};
-  }
-
   Index n_;
   int fine_bits_;
-  std::vector<WideRoot> coarse_;
-  std::vector<WideRoot> fine_;
+  std::vector<std::pair<Wider<Real>, Wider<Real>>> coarse_;
+  std::vector<std::pair<Wider<Real>, Wider<Real>>> fine_;
 };
 
 /// exp(-2 pi i k / n) for each k below `count`.

@@ -1,10 +1,10 @@
 #pragma once
 
-// Stockham's FFT for lengths that fit in scratch: the data is read once and written once, radix-8
-// stages run in registers, and a last stage of radix 2 or 4 takes what is left of the length.
+// Stockham's FFT with everything known at compile time, for the commonest case: complex transforms
+// whose length is a power of two, and whose elements are neighbours. Radix-8 stages run in
+// registers, and a last stage of radix 2 or 4 takes what is left of the length.
 
 #include <Kokkos_Core.hpp>
-#include <map>
 #include <vector>
 
 #include "emmer/arch/compiler.hpp"
@@ -12,35 +12,27 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/butterfly.hpp"
+#include "emmer/fft/gpu/plans.hpp"
 #include "emmer/fft/roots.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
-template <class Real>
-using AlignedComplex = arch::Pack<Real, 2>;
+inline constexpr int max_compiled_length = 4096;
 
 /// A team transforms a group of neighbours. Before and after each stage, thread t of a transform
 /// holds its elements t, t + spread, t + 2 spread, and so on.
-///
-/// Neighbouring threads work along one transform or, if `Interleaved`, across the group, whichever
-/// way the elements lie in memory. Scratch is laid out the same way.
-template <class Real, int Length, bool Interleaved>
-struct StockhamKernel {
+template <class Real, int Length>
+struct PowerOfTwoKernel {
   static constexpr int element_bytes = sizeof(Complex<Real>);
   static constexpr int values = lesser(Length, 8);
   static constexpr int spread = Length / values;
-  /// An interleaved group is wide enough to use 128 bytes of each row, if scratch allows.
-  static constexpr int threads = Interleaved
-                                     ? clamped(spread * 128 / element_bytes, 128,
-                                               sizeof(Real) == 4 && Length >= 1024 ? 1024 : 512)
-                                     : greater(spread, 128);
+  static constexpr int threads = greater(spread, 128);
   static constexpr int group_size = threads / spread;
 
   /// With so few threads a transform, one load of theirs would use under half of a 128-byte line.
-  static constexpr bool loads_through_scratch = !Interleaved && spread * element_bytes < 64;
+  static constexpr bool loads_through_scratch = spread * element_bytes < 64;
 
   /// As many threads as have registers enough not to spill: 40 each for float, else 64.
   static constexpr int resident_teams =
@@ -59,39 +51,20 @@ struct StockhamKernel {
   Batch<Real> batch;
   AlignedComplex<Real> const* twiddles;
   Real conjugation;  // -1 for the inverse, which is the forward transform between conjugations.
-  bool aligned;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     auto const group = batch.group(team.index(), group_size);
     Values x;
-    if (aligned) {
-      load<AlignedComplex<Real>>(team.rank(), group, x);
-    } else {
-      load<Complex<Real>>(team.rank(), group, x);
-    }
+    load(team.rank(), group, x);
     if constexpr (loads_through_scratch) regroup<true>(team, x);
     run_stages<1>(team, x);
     if constexpr (loads_through_scratch) regroup<false>(team, x);
-    if (aligned) {
-      store<AlignedComplex<Real>>(team.rank(), group, x);
-    } else {
-      store<Complex<Real>>(team.rank(), group, x);
-    }
+    store(team.rank(), group, x);
   }
 
-  /// An element of one of the group's transforms.
-  struct Place {
-    int transform;
-    int element;
-  };
-
   KOKKOS_FORCEINLINE_FUNCTION static Place held(int rank, int i) {
-    if constexpr (Interleaved) {
-      return {rank % group_size, rank / group_size + i * spread};
-    } else {
-      return {rank / spread, rank % spread + i * spread};
-    }
+    return {rank / spread, rank % spread + i * spread};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Place moved(int rank, int i) {
@@ -103,39 +76,36 @@ struct StockhamKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int cell(Place place) {
-    return Interleaved ? place.element * group_size + place.transform
-                       : place.transform * Length + place.element;
+    return place.transform * Length + place.element;
   }
 
-  template <class Word>
   KOKKOS_FORCEINLINE_FUNCTION void load(int rank, typename Batch<Real>::Group const& group,
                                         Values& x) const {
     Place const first = moved(rank, 0);
     Complex<Real> const* const in =
-        group.in + first.transform * batch.across.in_stride + first.element * batch.along.in_stride;
-    Index const step = loads_through_scratch ? threads / Length * batch.across.in_stride
-                                             : spread * batch.along.in_stride;
+        group.in + first.transform * batch.across.in_stride + first.element;
+    Index const step = loads_through_scratch ? threads / Length * batch.across.in_stride : spread;
     EMMER_UNROLL
     for (int i = 0; i < values; ++i) {
       x[i] = {};
-      if (moved(rank, i).transform < group.count) x[i] = arch::load_as<Word>(in + i * step);
+      if (moved(rank, i).transform < group.count)
+        x[i] = arch::load_as<AlignedComplex<Real>>(in + i * step);
     }
     EMMER_UNROLL
     for (int i = 0; i < values; ++i) x[i].im *= conjugation;
   }
 
-  template <class Word>
   KOKKOS_FORCEINLINE_FUNCTION void store(int rank, typename Batch<Real>::Group const& group,
                                          Values const& x) const {
     Place const first = moved(rank, 0);
-    Complex<Real>* const out = group.out + first.transform * batch.across.out_stride +
-                               first.element * batch.along.out_stride;
-    Index const step = loads_through_scratch ? threads / Length * batch.across.out_stride
-                                             : spread * batch.along.out_stride;
+    Complex<Real>* const out =
+        group.out + first.transform * batch.across.out_stride + first.element;
+    Index const step = loads_through_scratch ? threads / Length * batch.across.out_stride : spread;
     EMMER_UNROLL
     for (int i = 0; i < values; ++i) {
       Complex<Real> const result{x[i].re * batch.scale, x[i].im * (batch.scale * conjugation)};
-      if (moved(rank, i).transform < group.count) arch::store_as<Word>(out + i * step, result);
+      if (moved(rank, i).transform < group.count)
+        arch::store_as<AlignedComplex<Real>>(out + i * step, result);
     }
   }
 
@@ -169,8 +139,7 @@ struct StockhamKernel {
     for (int r = 1; r < Radix; ++r) {
       int const lowest_bit = r & -r;
       if (r == lowest_bit) {
-        auto const root = arch::load_read_only(twiddles + Span / r / 2 + k);
-        powers[r] = {root.element[0], root.element[1]};
+        powers[r] = load_entry(twiddles + Span / r / 2 + k);
       } else {
         powers[r] = powers[r - lowest_bit] * powers[lowest_bit];
       }
@@ -183,10 +152,9 @@ struct StockhamKernel {
   KOKKOS_FORCEINLINE_FUNCTION static void reorder(Team const& team, Values& x) {
     // Threads write runs of `run` cells that lie 8 runs apart. A spare run after each `period`
     // cells spreads them over the banks, and leaves the reads, which are contiguous, unharmed.
-    constexpr int run = Interleaved ? Done * group_size : Done;
+    constexpr int run = Done;
     constexpr int padding = run < cells_a_bank_row ? run : 0;
-    constexpr int period =
-        greater(8 * run, Interleaved ? cells_a_bank_row : lesser(cells_a_bank_row, spread));
+    constexpr int period = greater(8 * run, lesser(cells_a_bank_row, spread));
 
     Place const own = held(team.rank(), 0);
     int const first_written =
@@ -199,8 +167,7 @@ struct StockhamKernel {
       int const offset = cell({0, i * spread});
       read[i] = cell(own) + cell(own) / period * padding + offset + offset / period * padding;
     }
-    constexpr bool within_wave =
-        !Interleaved && !loads_through_scratch && spread <= Team::wave_width;
+    constexpr bool within_wave = !loads_through_scratch && spread <= Team::wave_width;
     exchange<within_wave, (Done > 1 || loads_through_scratch)>(team, x, written, read);
   }
 
@@ -254,52 +221,40 @@ struct StockhamKernel {
   }
 };
 
-template <class Real, class Memory>
-struct StockhamTables {
-  std::map<Index, Kokkos::View<AlignedComplex<Real>*, Memory>> by_length;
-};
-
 /// Entry span / 2 + k is exp(-2 pi i k / span), for each power of two `span` up to the length.
 template <class Real, class Space>
-AlignedComplex<Real> const* stockham_twiddles(Context<Space>& context, Index length) {
-  if (length <= 8) return nullptr;
-  auto& table =
-      resource<StockhamTables<Real, typename Space::memory_space>>(context).by_length[length];
-  if (!table.is_allocated()) {
-    auto const roots = roots_of_unity<Real>(length);
-    std::vector<AlignedComplex<Real>> entries(length);
-    for (Index span = 2; span <= length; span *= 2) {
-      for (Index k = 0; k < span / 2; ++k) {
-        Complex<Real> const root = roots[k * (length / span)];
-        entries[span / 2 + k] = {{root.re, root.im}};
-      }
-    }
-    table = upload<AlignedComplex<Real>>(context.space(), "emmer::fft::twiddles", entries);
+struct PowerOfTwoPlan : Table<Real, Space> {
+  PowerOfTwoPlan(Context<Space>& context, Index length)
+      : Table<Real, Space>(context.space(), entries(length)) {}
+
+  static std::vector<Complex<Real>> entries(Index length) {
+    if (length <= 8) return {};
+    std::vector<Complex<Real>> entries(length / 2);
+    auto const roots = roots_of_unity<Real>(length, length / 2);
+    entries.insert(entries.end(), roots.begin(), roots.end());
+    for (Index i = length / 2 - 1; i > 0; --i) entries[i] = entries[2 * i];
+    return entries;
   }
-  return table.data();
+};
+
+template <class Real>
+bool suits_power_of_two_kernel(Batch<Real> const& batch) {
+  return is_power_of_two(batch.along.extent) && batch.along.extent <= max_compiled_length &&
+         batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
+         arch::is_aligned(batch.in, sizeof(Complex<Real>)) &&
+         arch::is_aligned(batch.out, sizeof(Complex<Real>));
 }
 
-template <bool Interleaved, int Length = 2, class Space, class Real>
-void launch_stockham(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+template <int Length = 2, class Space, class Real>
+void launch_power_of_two(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
   if (batch.along.extent == Length) {
-    using Kernel = StockhamKernel<Real, Length, Interleaved>;
-    bool const aligned = arch::is_aligned(batch.in, sizeof(Complex<Real>)) &&
-                         arch::is_aligned(batch.out, sizeof(Complex<Real>));
-    Kernel const kernel{batch, stockham_twiddles<Real>(context, Length), Real(inverse ? -1 : 1),
-                        aligned};
-    arch::launch_teams(context.space(), "emmer::fft::stockham", batch.groups(Kernel::group_size),
-                       Kernel::scratch_bytes, kernel);
-  } else if constexpr (Length < 1 << max_length_bits) {
-    launch_stockham<Interleaved, 2 * Length>(context, batch, inverse);
-  }
-}
-
-template <class Space, class Real>
-void transform_gpu(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
-  if (batch.is_interleaved()) {
-    launch_stockham<true>(context, batch, inverse);
-  } else {
-    launch_stockham<false>(context, batch, inverse);
+    using Kernel = PowerOfTwoKernel<Real, Length>;
+    Kernel const kernel{batch, plan_for<PowerOfTwoPlan<Real, Space>>(context, Length).data(),
+                        Real(inverse ? -1 : 1)};
+    arch::launch_teams(context.space(), "emmer::fft::power_of_two",
+                       batch.groups(Kernel::group_size), Kernel::scratch_bytes, kernel);
+  } else if constexpr (Length < max_compiled_length) {
+    launch_power_of_two<2 * Length>(context, batch, inverse);
   }
 }
 

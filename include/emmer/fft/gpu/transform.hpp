@@ -1,20 +1,138 @@
 #pragma once
 
+// Complex and real transforms along one axis, on a GPU.
+
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/gpu/circular.hpp"
+#include "emmer/fft/gpu/columns.hpp"
+#include "emmer/fft/gpu/launch.hpp"
 #include "emmer/fft/gpu/power_of_two.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
-template <class Space, class Real>
-void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch);
+/// Whether a length has primes too large for one pass, and for several. Bluestein's is also the
+/// better way for two middling primes, while it takes one pass.
+template <class Real, class Space>
+bool needs_bluestein(Context<Space>& context, Index length) {
+  if (is_smooth(length) ||
+      plan_for<RadixPlan>(context, length).template capacity<Real>(false, false) > 0) {
+    return false;
+  }
+  return 2 * length * Index{sizeof(Real)} <= 32 << 10 ||
+         plan_for<ColumnPlan<Real>>(context, length).lengths.empty();
+}
 
 template <class Space, class Real>
-void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch);
+void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
+  if (needs_bluestein<Real>(context, length)) {
+    return plan_for<BluesteinPlan<Real, Space>>(context, length).transform(context, job);
+  }
+  int const capacity = plan_for<RadixPlan>(context, length).template capacity<Real>(false, false);
+  bool const output_has_room = job.in.data != job.out.data && job.out.im.positions.end == length;
+  // Two passes are quicker than one whose tiles would use less than a sector of each row.
+  bool const too_narrow = job.axes[0].stride.out < job.out.step && capacity < job.axes[0].extent &&
+                          capacity * sizeof(Complex<Real>) < 32;
+  if (capacity > 0 && !(too_narrow && output_has_room && job.exit.untangle.pairs == 0)) {
+    return launch_pass(context, "emmer::fft::stockham", job, length);
+  }
+  auto const stopover =
+      output_has_room
+          ? Stopover<Real>::in_output_of(job)
+          : Stopover<Real>::dense(job, length,
+                                  complex_workspace<Real>(context, count_transforms(job) * length));
+  ColumnPasses<Space, Real>(context, length).transform(job, stopover, Digits::spectrum);
+}
 
+/// The inverse is the forward transform between conjugations.
 template <class Space, class Real>
 void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
-  transform_gpu(context, batch, inverse);
+  Index const length = batch.along.extent;
+  if (suits_power_of_two_kernel(batch)) return launch_power_of_two(context, batch, inverse);
+  Pass<Real> job = pass_over(batch, complex_port(&batch.in->re, batch.along.in_stride, {0, length}),
+                             complex_port(&batch.out->re, batch.along.out_stride, {0, length}));
+  job.entry.conjugate = job.exit.conjugate = inverse;
+  run_job(context, job, length);
+}
+
+/// In place, from the spectra of real signals' pairs to those of the signals.
+template <class Real>
+struct Untangle {
+  RealToComplex<Real> batch;
+  RootTable<Real> roots;
+  bool across;
+
+  KOKKOS_FUNCTION Index steps() const { return batch.along.extent / 4 + 1; }
+
+  KOKKOS_FUNCTION void operator()(Index number) const {
+    Index const width = across ? batch.across.extent : 1;
+    Index const k = number / width % steps();
+    Index const other = batch.along.extent / 2 - k;
+    Index const stride = batch.along.out_stride;
+    Complex<Real>* const data =
+        batch.group(number / width / steps() * width + number % width, 1).out;
+    Complex<Real> const own = data[k * stride];
+    Complex<Real> const mirror = data[k == 0 ? 0 : other * stride];
+    Complex<Real> const root = roots(k);
+    data[k * stride] = untangle(own, mirror, root);
+    data[other * stride] = untangle(mirror, own, mirrored(root));
+  }
+};
+
+template <class Real, class Space>
+bool can_park(Context<Space>& context, Index length) {
+  if (!needs_bluestein<Real>(context, length)) {
+    return plan_for<RadixPlan>(context, length).template capacity<Real>(false, true) > 0;
+  }
+  return convolves_in_one_pass<Real>(
+      context, plan_for<BluesteinPlan<Real, Space>>(context, length).padded(), true);
+}
+
+/// An even length is transformed as half as many complex pairs.
+template <class Space, class Real>
+void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) {
+  auto const [length, in_stride, out_stride, unused] = batch.along;
+  Index const half = length / 2;
+  if (length % 2 != 0) {
+    return run_job(context,
+                   pass_over(batch, real_port(batch.in, in_stride, {0, length}),
+                             complex_port(&batch.out->re, out_stride, {0, half + 1})),
+                   length);
+  }
+  Pass<Real> job = pass_over(batch, pair_port(batch.in, in_stride, {0, length}),
+                             complex_port(&batch.out->re, out_stride, {0, half}));
+  job.exit.scale /= 2;
+  RootTable<Real> const roots = roots_for<Real>(context, length);
+  if (can_park<Real>(context, half)) {
+    job.exit.untangle = {half, roots};
+    return run_job(context, job, half);
+  }
+  run_job(context, job, half);
+  Untangle<Real> const kernel{batch, roots, batch.is_interleaved()};
+  arch::launch_elements(context.space(), "emmer::fft::untangle", batch.groups(1) * kernel.steps(),
+                        kernel);
+}
+
+template <class Space, class Real>
+void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch) {
+  auto const [length, in_stride, out_stride, unused] = batch.along;
+  Index const half = length / 2;
+  if (length % 2 != 0) {
+    Pass<Real> job = pass_over(batch, complex_port(&batch.in->re, in_stride, {0, half + 1}),
+                               real_port(batch.out, out_stride, {0, length}));
+    // Doubling the real part of the result stands for the other half of the spectrum.
+    job.entry = {.conjugate = true, .first_weight = 0.5};
+    job.exit.scale *= 2;
+    return run_job(context, job, length);
+  }
+  Pass<Real> job = pass_over(batch, complex_port(&batch.in->re, in_stride, {0, half}),
+                             pair_port(batch.out, out_stride, {0, length}));
+  job.entry = {.conjugate = true,
+               .first_weight = 1,
+               .tangle = {half, roots_for<Real>(context, length)},
+               .position_step = job.in.step};
+  job.exit.conjugate = true;
+  run_job(context, job, half);
 }
 
 }  // namespace emmer::detail::fourier::gpu

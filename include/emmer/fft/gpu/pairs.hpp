@@ -1,0 +1,152 @@
+#pragma once
+
+// Real signals that are transformed as half as many complex pairs. Element k of either spectrum
+// depends on element k of the other and on its mirror image, element `pairs` - k.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/fft/gpu/ends.hpp"
+#include "emmer/fft/gpu/stages.hpp"
+
+namespace emmer::detail::fourier::gpu {
+
+/// Twice an element of the signal's spectrum, from the pairs' and the root of its position. Between
+/// conjugations it also goes the other way.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> untangle(Complex<Real> own, Complex<Real> mirror,
+                                                   Complex<Real> root) {
+  Complex<Real> const sum = own + conjugate(mirror);
+  Complex<Real> const turned = (own - conjugate(mirror)) * root;
+  return {sum.re + turned.im, sum.im - turned.re};
+}
+
+/// The root of the mirror image's position.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> mirrored(Complex<Real> root) {
+  return {-root.re, root.im};
+}
+
+/// The roots of the positions of a comb's legs, from one load.
+template <class Real>
+class LegRoots {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION LegRoots(Pass<Real> const& pass, Pairing<Real> const& pairing,
+                                       Comb const& comb)
+      : turns_(pass.leg_roots),
+        first_(pairing.roots(comb.legs != 0 ? comb.position(pass.columns) : 0)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Complex<Real> operator[](int r) const {
+    return r == 0 ? first_ : first_ * turns_[r];
+  }
+
+ private:
+  Complex<Real> const* turns_;
+  Complex<Real> first_;
+};
+
+/// Parks the legs, and calls visit(r, is_in_set, mirror image) as for_legs would. The mirror image
+/// of element 0 is `last`.
+template <int Visited, class Team, class Real, int Legs, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_mirrors(Team const& team, Tiling const& tiling,
+                                             Comb const& comb, Index pairs, LegSet legs,
+                                             Complex<Real> last, Complex<Real> const (&x)[Legs],
+                                             Visit const& visit) {
+  park(team, tiling, comb, x);
+  arch::ScratchWalk cells(team.template scratch<Complex<Real>>() +
+                              tiling.cell({comb.transform, static_cast<int>(pairs - comb.element)}),
+                          -comb.gap.value * tiling.element_pitch);
+  Complex<Real> mirrors[2] = {last, last};
+  for_legs<Visited>(legs, [&](int r, bool used) {
+    Complex<Real> const* const cell = cells.next();
+    if (used && (r > 0 || comb.element > 0))
+      mirrors[r % 2] = arch::load_as<AlignedComplex<Real>>(cell);
+    if (r % 2 == 0) return;
+    visit(r - 1, (legs >> (r - 1) & 1U) != 0, mirrors[0]);
+    visit(r, used, mirrors[1]);
+  });
+}
+
+/// From the conjugate of the signal's spectrum to the conjugate of that of its pairs.
+template <class Team, class Real, int Legs>
+KOKKOS_FORCEINLINE_FUNCTION void tangle(Team const& team, Pass<Real> const& pass,
+                                        Tiling const& tiling, Comb const& comb,
+                                        Complex<Real> (&x)[Legs]) {
+  Entry<Real> const& entry = pass.entry;
+  LegRoots<Real> const roots(pass, entry.tangle, comb);
+  LegSet const legs = comb.before(pass.in.re.end);
+  bool const has_element_0 = legs != 0 && comb.position(pass.columns) == 0;
+  auto mirrors =
+      comb.walk(pass.in.data + comb.offsets.in +
+                    (entry.tangle.pairs - 2 * Index{comb.offsets.column}) * entry.position_step,
+                -pass.in.step);
+  if (tiling.tangles_in_scratch) {
+    Complex<Real> const last{has_element_0 ? *mirrors.next() : 0, 0};
+    prepare_legs(pass, comb, x);
+    for_mirrors<Legs>(team, tiling, comb, entry.tangle.pairs, legs, last, x,
+                      [&](int r, bool exists, Complex<Real> mirror) {
+                        if (exists) x[r] = untangle(x[r], mirror, roots[r]);
+                      });
+  } else {
+    prepare_legs(pass, comb, x);
+    for_legs<Legs>(legs, [&](int r, bool exists) {
+      Real const* const mirror = mirrors.next();
+      if (exists)
+        x[r] = untangle(x[r], {mirror[0], r == 0 && has_element_0 ? 0 : -mirror[1]}, roots[r]);
+    });
+  }
+}
+
+/// Writes the signal's spectrum. Each leg in the lower half gives an element and its mirror image.
+template <class Team, class Real, int Legs>
+KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, Pass<Real> const& pass,
+                                                 Tiling const& tiling, Comb const& comb,
+                                                 Complex<Real> const (&x)[Legs]) {
+  auto const pairs = static_cast<int>(pass.exit.untangle.pairs);
+  LegRoots<Real> const roots(pass, pass.exit.untangle, comb);
+  Real* const out = pass.out.data + comb.offsets.out;
+  auto rising = comb.walk(out, pass.out.step);
+  auto falling = comb.walk(out + pairs * pass.out.step, -pass.out.step);
+  for_mirrors<Legs / 2>(team, tiling, comb, pairs, comb.before({(pairs + 1) / 2}), x[0], x,
+                        [&](int r, bool exists, Complex<Real> mirror) {
+                          Real* const low = rising.next();
+                          Real* const high = falling.next();
+                          Complex<Real> const own = untangle(x[r], mirror, roots[r]);
+                          Complex<Real> const other = untangle(mirror, x[r], mirrored(roots[r]));
+                          if (exists) write_whole(low, own);
+                          if (exists) write_whole(high, other);
+                        });
+  if (comb.legs != 0 && comb.element == 0 && pairs % 2 == 0) {
+    Complex<Real> const middle = read_cell<Real>(team, tiling.cell({comb.transform, pairs / 2}));
+    write_whole(out + pairs / 2 * pass.out.step, conjugate(middle) * Real{2});
+  }
+}
+
+/// Multiplies the spectrum of a signal's pairs by that of a filter's, and conjugates it. The plain
+/// product would give the odd samples' own product the factor -1, for a delay of one pair.
+template <class Team, class Real, int Legs>
+KOKKOS_FORCEINLINE_FUNCTION void filter_pairs(Team const& team, Pass<Real> const& pass,
+                                              Tiling const& tiling, Comb const& comb,
+                                              Complex<Real> (&x)[Legs]) {
+  Filter<Real> const& filter = pass.filter;
+  LegRoots<Real> const roots(pass, filter.pairing, comb);
+  AlignedComplex<Real> const* const spectrum = filter.spectrum + comb.offsets.filter;
+  auto rising = comb.walk(spectrum, filter.step);
+  auto falling = comb.walk(spectrum + filter.pairing.pairs * filter.step, -filter.step);
+  for_mirrors<Legs>(
+      team, tiling, comb, filter.pairing.pairs, comb.legs, x[0], x,
+      [&](int r, bool used, Complex<Real> mirror) {
+        auto const* const own = rising.next();
+        auto const* const other = falling.next();
+        if (!used) return;
+        Complex<Real> const factor = load_entry(own);
+        Complex<Real> const odd_filter =
+            factor - conjugate(load_entry(r == 0 && comb.element == 0 ? own : other));
+        // A quarter of one plus the delay, which is the root's square.
+        Complex<Real> const correction = roots[r] * (roots[r].re / 2);
+        x[r] = conjugate(x[r] * factor - (x[r] - conjugate(mirror)) * odd_filter * correction);
+      });
+}
+
+}  // namespace emmer::detail::fourier::gpu
