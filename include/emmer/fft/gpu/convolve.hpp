@@ -2,6 +2,8 @@
 
 // Convolutions on a GPU: the filters' spectra go to the workspace, and then one job does the rest.
 
+#include <algorithm>
+
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/circular.hpp"
@@ -14,6 +16,9 @@ struct Framing {
   bool in_pairs;
   /// Whether a circular convolution is done with padding, and a filter that repeats.
   bool unrolled;
+  Index hop = 0;  ///< If not 0, signals are cut into blocks that start this many samples apart.
+
+  KOKKOS_FUNCTION Index samples() const { return in_pairs ? 2 * length : length; }
 };
 
 /// Real data goes in pairs where one pass can take them, which halves the work.
@@ -27,6 +32,13 @@ Framing framing_for(Context<Space>& context, Convolutions<Scalar> const& convolu
     return {in_pairs ? length / 2 : length, in_pairs, false};
   }
   Index const least = convolutions.circular ? 2 * length - 1 : convolutions.least_padded_length();
+  // A short filter on long signals takes one pass in blocks, which read each other's samples.
+  Framing blocks{32768 / sizeof(Complex<Real>), !is_complex<Scalar>, false};
+  blocks.hop = blocks.samples() - round_up(convolutions.filter_length - 1, 2);
+  if (!convolutions.circular && convolutions.batch.in != convolutions.batch.out &&
+      least > blocks.samples() && 2 * blocks.hop >= blocks.samples()) {
+    return blocks;
+  }
   if constexpr (!is_complex<Scalar>) {
     Index const pairs = plan_for<PaddingPlan<Real>>(context, ceil_div(least, 2)).parked_length;
     if (pairs > 0) return {pairs, true, convolutions.circular};
@@ -51,7 +63,7 @@ struct UnrollFilters {
   Framing framing;
 
   KOKKOS_FUNCTION Scalar sample(Offsets const& filter, Index n) const {
-    if (n >= period) n += period - (framing.in_pairs ? 2 : 1) * framing.length;
+    if (n >= period) n += period - framing.samples();
     if (n < 0 || n >= filter_length) return {};
     return *reinterpret_cast<Scalar const*>(job.in.data + filter.in + n * filter_step);
   }
@@ -108,25 +120,57 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
   }
 }
 
+/// The job that reads signals from sample `origin` up to `end`, and writes the `kept` elements of
+/// the full convolutions.
+template <class Scalar>
+Pass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions, Framing const& framing,
+                             Index origin, Index end, Range kept) {
+  using Real = RealOf<Scalar>;
+  auto const& batch = convolutions.batch;
+  auto const [length, in_stride, out_stride, filter_stride] = batch.along;
+  return pass_over(
+      batch,
+      framed_port<Scalar>(framing, reinterpret_cast<Real const*>(batch.in + origin * in_stride),
+                          in_stride, {0, lesser(end, length) - origin}),
+      framed_port<Scalar>(
+          framing, reinterpret_cast<Real*>(batch.out + (origin - convolutions.first) * out_stride),
+          out_stride, {kept.begin - origin, kept.end - origin}));
+}
+
+/// Overlap-save. Each block gives `hop` outputs, from those samples and the overlap before them.
+/// The first and the last blocks have windows of their own, and so a launch each.
+template <class Space, class Scalar, class Real>
+void convolve_blocks(Context<Space>& context, Convolutions<Scalar> const& convolutions,
+                     Framing const& framing, Pass<Real> const& whole) {
+  Index const hop = framing.hop;
+  Index const overlap = framing.samples() - hop;
+  Index const end = convolutions.first + convolutions.count;
+  for (Index start = 0; start < end;) {
+    Index const blocks =
+        start == 0 ? 1 : greater((convolutions.batch.along.extent - start) / hop, 1);
+    Pass<Real> job = job_for(convolutions, framing, greater(start - overlap, 0), start + hop,
+                             {greater(start, convolutions.first), lesser(start + hop, end)});
+    job.filter = whole.filter;
+    std::copy_n(whole.axes, batch_axes, job.axes);
+    Index const elements = framing.in_pairs ? hop / 2 : hop;
+    job.axes[batch_axes] = {blocks, {elements * job.in.step, elements * job.out.step}};
+    convolve_circular<Space, Real>(context, job, framing.length, nullptr);
+    start += blocks * hop;
+  }
+}
+
 template <class Space, class Scalar>
 void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   using Real = RealOf<Scalar>;
-  auto const& batch = convolutions.batch;
   Framing const framing = framing_for(context, convolutions);
-  Range const kept{convolutions.first, convolutions.first + convolutions.count};
-  Pass<Real> job = pass_over(
-      batch,
-      framed_port<Scalar>(framing, reinterpret_cast<Real const*>(batch.in), batch.along.in_stride,
-                          {0, batch.along.extent}),
-      framed_port<Scalar>(framing,
-                          reinterpret_cast<Real*>(batch.out - kept.begin * batch.along.out_stride),
-                          batch.along.out_stride, kept));
-
+  Pass<Real> job = job_for(convolutions, framing, 0, convolutions.batch.along.extent,
+                           {convolutions.first, convolutions.first + convolutions.count});
   Index const filters = convolutions.shares_filter() ? 1 : count_transforms(job);
   auto const [spectra, room] = workspace_arrays<Complex<Real>, Complex<Real>>(
       context, filters * framing.length, room_to_convolve(context, job, framing.length));
-  prepare_filters(context, convolutions, framing, &spectra->re, job);
-  convolve_circular(context, job, framing.length, &room->re);
+  prepare_filters(context, convolutions, framing, reinterpret_cast<Real*>(spectra), job);
+  if (framing.hop > 0) return convolve_blocks(context, convolutions, framing, job);
+  convolve_circular(context, job, framing.length, reinterpret_cast<Real*>(room));
 }
 
 }  // namespace emmer::detail::fourier::gpu

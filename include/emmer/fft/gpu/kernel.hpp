@@ -7,6 +7,7 @@
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/gpu/ends.hpp"
+#include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/pairs.hpp"
 #include "emmer/fft/gpu/parked.hpp"
 #include "emmer/fft/gpu/pass.hpp"
@@ -53,31 +54,33 @@ struct PassKernel {
         role = {};  // The results are in scratch already.
       }
     }
-    int const last = tiling.stage_count - 1;
+    int s = 0;
     EMMER_NO_UNROLL
-    for (int s = 0;; ++s) {
-      Stage const& stage = tiling.stages[s];
-      if (role.legs != 0 && stage.radix == stage.legs) run_butterfly<1, Legs>(stage.radix, x);
-      if (s == last) break;
-      if (s == tiling.last_forward_stage) {
-        apply_filter(team, comb(find_tile(team), stage, role), x);
-        continue;
-      }
-      Stage const& next = tiling.stages[s + 1];
-      Cells const results = Cells::of_results(tiling, stage, role);
-      role = Role::in(next, team.rank(), tile.count);
-      Twiddles<Real, Legs> twiddles;
-      twiddles.load(twiddle_table, next, role.place.element);
-      if (s > 0 || pass.twiddle_unit != 0 || tiling.tangles_in_scratch) team.barrier();
-      exchange(team, results, Cells::of_legs(tiling, next, role, stage.padding),
-               tiling.parts_in_turn, x);
-      if (next.radix == next.legs) {
-        twiddles.apply(role.legs, x);
-      } else if (role.legs != 0) {
-        twiddles.close(next, x);
-      }
+    for (int last = tiling.last_forward_stage;; last = tiling.stage_count - 1) {
+      if (role.legs != 0) FirstStage<Real, Legs>{x}.run(tiling.stages[s]);
+      EMMER_NO_UNROLL
+      for (; s < last; ++s) role = run_next_stage(team, s, role, tile.count, x);
+      if (last == tiling.stage_count - 1) break;
+      apply_filter(team, comb(find_tile(team), tiling.stages[s++], role), x);
     }
-    leave(team, tiling.stages[last], role, x);
+    leave(team, tiling.stages[s], role, x);
+  }
+
+  /// Moves the results of stage s on to the next, and runs that.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Role run_next_stage(Team const& team, int s, Role role,
+                                                  int transforms, Complex<Real> (&x)[Legs]) const {
+    Stage const& stage = tiling.stages[s];
+    Stage const& next = tiling.stages[s + 1];
+    Cells const results = Cells::of_results(tiling, stage, role);
+    role = Role::in(next, team.rank(), transforms);
+    LaterStage<Real, Legs> const arithmetic(twiddle_table, next, role.place.element, x);
+    bool const scratch_in_use = s > 0 || pass.twiddle_unit != 0 || tiling.tangles_in_scratch;
+    if (scratch_in_use) team.barrier();
+    exchange(team, results, Cells::of_legs(tiling, next, role, stage.padding), tiling.parts_in_turn,
+             x);
+    if (role.legs != 0) arithmetic.run(next);
+    return role;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Comb comb(Tile const& tile, Stage const& stage, Role role) const {

@@ -8,7 +8,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/gpu/ends.hpp"
-#include "emmer/fft/gpu/stages.hpp"
+#include "emmer/fft/gpu/legs.hpp"
 
 namespace emmer::detail::fourier::gpu {
 

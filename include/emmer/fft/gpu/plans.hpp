@@ -71,6 +71,7 @@ class StagePlan {
       int const padding = Radices::padding_after(steps.front());
       stages_.push_back({.radix = radix,
                          .legs = legs,
+                         .form = form_of({radix, legs}),
                          .gap = Divisor::of(gap),
                          .done = Divisor::of(distinct),
                          .twiddles = static_cast<int>(entries.size()),

@@ -7,7 +7,8 @@
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
-#include "emmer/fft/gpu/stages.hpp"
+#include "emmer/fft/butterfly.hpp"
+#include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
 namespace emmer::detail::fourier::gpu {

@@ -129,11 +129,12 @@ class Radices {
       search(rest / radix, radix, trial, best);
       trial.pop_back();
     }
-    for (int i = 0; closing_step(i).legs > 0 && !trial.empty(); ++i) {
+    for (int form = max_radix + 1; form <= last_form && !trial.empty(); ++form) {
+      Step const last = step_of(form);
       // Its legs must be evenly spaced, in the transform and in padded scratch.
-      int const period = closing_step(i).legs * greater(padding_after(trial.front()), 1);
-      if (closing_step(i).radix != rest || length_ % period != 0) continue;
-      trial.push_back(closing_step(i));
+      int const period = last.legs * greater(padding_after(trial.front()), 1);
+      if (last.radix != rest || length_ % period != 0) continue;
+      trial.push_back(last);
       consider();
       trial.pop_back();
     }

@@ -70,6 +70,7 @@ struct Numbering {
 struct Stage {
   int radix;
   int legs;
+  int form;  ///< Of its compiled arithmetic.
   Divisor gap;
   Divisor done;     ///< Or `gap`, if that is less.
   int twiddles;     ///< Where its own start in the table.
