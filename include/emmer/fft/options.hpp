@@ -49,8 +49,8 @@ enum class Convolution {
 };
 
 struct FftSettings {
-  /// The tables that a Context keeps, beyond those of its latest call. Those unused for longest go
-  /// first. This holds some hundreds of lengths of a few thousand.
+  /// The most that a Context keeps in tables, unless its latest call alone needs more. Those unused
+  /// for longest go first. This holds a thousand lengths of a few thousand.
   std::int64_t table_bytes = std::int64_t{64} << 20;
 
   /// The threads that a GPU team has at least, where its transforms are short. Small teams keep few

@@ -128,6 +128,7 @@ Pass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions, Framing c
   using Real = RealOf<Scalar>;
   auto const& batch = convolutions.batch;
   auto const [length, in_stride, out_stride, filter_stride] = batch.along;
+  // The output's port starts at the origin too, which lies before the window of what is written.
   return pass_over(
       batch,
       framed_port<Scalar>(framing, reinterpret_cast<Real const*>(batch.in + origin * in_stride),

@@ -33,7 +33,9 @@ void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
   // Two passes are quicker than one whose tiles would use less than a sector of each row.
   bool const too_narrow = job.axes[0].stride.out < job.out.step && capacity < job.axes[0].extent &&
                           capacity * sizeof(Complex<Real>) < 32;
-  if (capacity > 0 && !(too_narrow && output_has_room && job.exit.untangle.pairs == 0)) {
+  bool const prefers_columns = too_narrow && output_has_room && job.exit.untangle.pairs == 0 &&
+                               !plan_for<ColumnPlan<Real>>(context, length).lengths.empty();
+  if (capacity > 0 && !prefers_columns) {
     return launch_pass(context, "emmer::fft::stockham", job, length);
   }
   auto const stopover =
