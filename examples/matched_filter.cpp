@@ -41,7 +41,7 @@ void simulate(Signal const& pulse, Echoes const& echoes) {
 void find_delays(Echoes const& echoes, Signal const& pulse_spectrum, Delays const& delays) {
   Teams teams(echo_count, Kokkos::AUTO);
   teams.set_scratch_size(0, Kokkos::PerTeam(Scratch::shmem_size(length) +
-                                            emmer::team::fft_scratch_bytes<Complex>(length)));
+                                            emmer::team::fft_scratch_size<Complex>(length)));
   Kokkos::parallel_for(
       "find_delays", teams, KOKKOS_LAMBDA(Teams::member_type const& team) {
         int const echo = team.league_rank();
@@ -76,7 +76,7 @@ int main(int argc, char** argv) {
 
   // One team is enough for the pulse's own transform.
   Teams one_team(1, Kokkos::AUTO);
-  one_team.set_scratch_size(0, Kokkos::PerTeam(emmer::team::fft_scratch_bytes<Complex>(length)));
+  one_team.set_scratch_size(0, Kokkos::PerTeam(emmer::team::fft_scratch_size<Complex>(length)));
   Kokkos::parallel_for(
       "transform_pulse", one_team,
       KOKKOS_LAMBDA(Teams::member_type const& team) { emmer::team::fft(team, pulse); });

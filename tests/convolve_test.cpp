@@ -66,6 +66,10 @@ TEST_F(Convolve, TakesLongSignalsAndFilters) {
   check_every_type({{2, 10007}, 10007, Convolution::circular});
   check_every_type({{3, 1 << 15}, 1 << 15, Convolution::circular, Filters::one_each});
   check_every_type({{100'000}, 17, Convolution::same});
+  check_every_mode({2, 24500}, 300);
+  // On a GPU its first pass has columns of 13, whose twiddles take more scratch than they do.
+  check_convolve<std::complex<double>>(
+      context, {{2, 371293}, 2, Convolution::circular, Filters::shared, {Layout::left}});
 }
 
 TEST_F(Convolve, TakesAFilterLongerThanTheSignals) {

@@ -1,5 +1,7 @@
 // The GPU's transforms, run on the host. Each wave width takes one precision, to halve the build.
 
+#include <limits>
+
 #include "support/convolve_checks.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/fft_checks.hpp"
@@ -24,6 +26,8 @@ class EmulatedFft : public testing::Test {
     check_convolve<std::complex<Real>>(context_, given);
   }
 
+  emmer::FftSettings& settings() { return context_.template settings<emmer::FftSettings>(); }
+
  private:
   emmer::Context<Gpu> context_;
 };
@@ -45,8 +49,29 @@ TYPED_TEST(EmulatedFft, IsAccurateAtMixedAndPrimeLengths) {
   }
 }
 
+TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
+  for (Index length = 1; length <= 150; ++length) this->check(Kind::fft, {3, length});
+  for (Index const length : {169, 196, 225, 243, 272, 288, 392, 432, 500, 576, 675, 1125, 1372})
+    this->check(Kind::fft, {3, length});
+}
+
+TYPED_TEST(EmulatedFft, TakesInterleavedLengthsThatFillScratch) {
+  for (Index const length : {2009, 2107, 4096, 6000})
+    this->check(Kind::fft, {5, length}, {Layout::left});
+}
+
+TYPED_TEST(EmulatedFft, TakesAnyTeamSizeSetting) {
+  for (int const threads : {-1, 1, 1000, std::numeric_limits<int>::max()}) {
+    this->settings().gpu_team_threads = this->settings().gpu_interleaved_team_threads = threads;
+    for (Layout const layout : {Layout::right, Layout::left}) {
+      this->check(Kind::fft, {1100, 6}, {layout});
+      this->check(Kind::rfft, {70, 200}, {layout});
+    }
+  }
+}
+
 TYPED_TEST(EmulatedFft, IsAccurateInSeveralPasses) {
-  for (Index const length : {1 << 14, 3 << 13, 10007}) {
+  for (Index const length : {1 << 14, 3 << 13, 17 << 10, 10007}) {
     this->check(Kind::fft, {2, length});
     this->check(Kind::ifft, {2, length}, {.in = Layout::left, .in_place = true});
   }
@@ -74,6 +99,8 @@ TYPED_TEST(EmulatedFft, Convolves) {
     this->check_real_and_complex({{11, 512}, 9, mode, Filters::shared, {.poisoned = 4}});
     this->check_real_and_complex({{2, 3, 97}, 30, mode, Filters::one_each, {Layout::left}});
   }
+  for (Convolution const mode : {Convolution::full, Convolution::same, Convolution::valid})
+    this->check_real_and_complex({{2, 24500}, 36, mode, Filters::one_each});
   this->check_real_and_complex({{3, 5}, 40, Convolution::valid});
   this->check_real_and_complex(
       {{2, 10007}, 5, Convolution::circular, Filters::shared, {.in_place = true}});

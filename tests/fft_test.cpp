@@ -124,6 +124,7 @@ TEST_F(Fft, TransformsAnyAxes) {
            {0}, {1}, {2}, {-4}, {0, 1}, {1, 3}, {-1, -2}, {2, 0}, {0, 1, 2}, {3, 1, 0, -2}}) {
     check_shape({5, 16, 3, 18}, {.axes = axes});
   }
+  check_shape({5, 16, 3, 18}, {.axes = emmer::Axes(std::vector{3, 0})});
 }
 
 TEST_F(Fft, HalvesTheLastAxisGiven) {

@@ -71,7 +71,7 @@ class TeamCase {
     auto const weights = weights_for({1, 1, rows, 1});
     DeviceBatch<Complex> const data({1, 1, rows, 1}, input_, weights, launch.layout, true);
 
-    std::size_t const bytes = emmer::team::fft_scratch_bytes<Complex>(length);
+    std::size_t const bytes = emmer::team::fft_scratch_size<Complex>(length);
     int const level = bytes > 30'000 ? 1 : launch.level;
     Policy policy(rows, std::min(launch.threads, Space{}.concurrency()), launch.lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(own_scratch + (level == 0 ? bytes : 0)));
@@ -140,7 +140,7 @@ void transform_without_scratch() {
 
 TEST(TeamFftDeathTest, SaysThatItLacksScratch) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(transform_without_scratch(), "neither level of team scratch has fft_scratch_bytes");
+  EXPECT_DEATH(transform_without_scratch(), "neither level of team scratch has fft_scratch_size");
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ Plan plan_in_teams(Shape const& shape, Real const* in, Real* out) {
 
   // Each goes to level 1 if it must, the row first.
   auto const fast_bytes = static_cast<std::size_t>(Policy::scratch_size_max(0));
-  std::size_t const room = emmer::team::fft_scratch_bytes<Complex>(length);
+  std::size_t const room = emmer::team::fft_scratch_size<Complex>(length);
   std::size_t const row = Kernel::Scratch::shmem_size(length);
   std::array<std::size_t, 2> bytes{};
   bytes[room <= fast_bytes ? 0 : 1] += room;

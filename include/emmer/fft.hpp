@@ -124,13 +124,13 @@ namespace team {
 /// the data. That is about the data's size, or 6 to 9 times it with a prime factor above 13.
 template <detail::FloatingScalar Complex>
   requires detail::is_complex<Complex>
-std::size_t fft_scratch_bytes(std::size_t length) {
+std::size_t fft_scratch_size(std::size_t length) {
   return detail::fourier::TeamRoom(static_cast<detail::Index>(length)).bytes(sizeof(Complex));
 }
 
 /// Transforms a View in place inside a kernel. All of the team call it, and it begins and ends with
 /// a barrier. It borrows what is left of level-0 team scratch, or else of level 1. A kernel cannot
-/// throw, so it aborts if neither has fft_scratch_bytes.
+/// throw, so it aborts if neither has fft_scratch_size.
 template <detail::TeamMember Member, detail::AnyView Data>
 KOKKOS_FUNCTION void fft(Member const& member, Data const& data, Norm norm = Norm::backward) {
   detail::fourier::team_transform(member, data, norm, /*inverse=*/false);

@@ -81,7 +81,7 @@ void call_each() {
   emmer::rfftfreq(context, 14, reals, 0.5);
   emmer::fftshift(context, x, y);
   emmer::ifftshift(context, integer_rows, integer_rows, {0});
-  teams.set_scratch_size(0, Kokkos::PerTeam(emmer::team::fft_scratch_bytes<Complex>(8)));
+  teams.set_scratch_size(0, Kokkos::PerTeam(emmer::team::fft_scratch_size<Complex>(8)));
   Kokkos::parallel_for("transform_in_team", teams, TransformInTeam<Space>{x});
 
   auto const sparse = emmer::read_matrix_market<Complex>(context, "matrix.mtx");

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 
 #include "emmer/core/errors.hpp"
 
@@ -18,7 +19,10 @@ class Axes {
 
   constexpr Axes() = default;
 
-  constexpr Axes(std::initializer_list<int> axes) {
+  constexpr Axes(std::initializer_list<int> axes) : Axes(std::span(axes.begin(), axes.end())) {}
+
+  /// For a list that is made at run time.
+  constexpr explicit Axes(std::span<int const> axes) {
     if (axes.size() > capacity) {
       detail::refuse("Axes", axes.size(), " axes were given, but ", capacity, " is the most");
     }

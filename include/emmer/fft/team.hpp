@@ -94,7 +94,7 @@ KOKKOS_FUNCTION void transform_by_team(Member const& member, Strided<Element> el
   void* start = space.get_shmem(room.bytes(sizeof(Stored)), 0);
   if (start == nullptr) start = space.get_shmem(room.bytes(sizeof(Stored)), 1);
   if (start == nullptr) {
-    Kokkos::abort("emmer::team::fft: neither level of team scratch has fft_scratch_bytes left");
+    Kokkos::abort("emmer::team::fft: neither level of team scratch has fft_scratch_size left");
   }
   auto const array = [&](int number) {
     return TeamLine<Stored>{aligned_for<Stored>(start) + number * room.pitch(), 1,

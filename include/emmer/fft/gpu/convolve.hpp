@@ -101,7 +101,7 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
     filters.axes[i].stride.in = dimensions[i].filter_stride * reals;
     if (convolutions.shares_filter()) filters.axes[i].extent = 1;
   }
-  auto const spectra = Stopover<Real>::dense(filters, framing.length, room);
+  auto const spectra = Stopover<Real>::dense(filters, framing.samples(), room);
   filters = spectra.as_output_of(filters);
   if (framing.unrolled) {
     arch::launch_elements(
@@ -110,11 +110,14 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
                               convolutions.filter_length, batch.along.extent, framing});
     filters = spectra.as_input_of(filters);
   }
+  if (framing.in_pairs) {
+    filters.exit.untangle = {framing.length, roots_for<Real>(context, framing.samples())};
+    filters.exit.to_pair_filter = true;
+  }
   transform_filters(context, filters, framing.length);
 
-  job.filter = {reinterpret_cast<AlignedComplex<Real> const*>(room), spectra.port.step / 2};
-  if (framing.in_pairs)
-    job.filter.pairing = {framing.length, roots_for<Real>(context, 2 * framing.length)};
+  job.filter = {reinterpret_cast<AlignedComplex<Real> const*>(room), spectra.port.step / 2,
+                framing.in_pairs ? framing.length : 0};
   for (int i = 0; i < batch_axes && !convolutions.shares_filter(); ++i) {
     job.axes[i].stride.filter = spectra.strides[i] / 2;
   }
@@ -168,7 +171,7 @@ void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions)
                            {convolutions.first, convolutions.first + convolutions.count});
   Index const filters = convolutions.shares_filter() ? 1 : count_transforms(job);
   auto const [spectra, room] = workspace_arrays<Complex<Real>, Complex<Real>>(
-      context, filters * framing.length, room_to_convolve(context, job, framing.length));
+      context, filters * framing.samples(), room_to_convolve(context, job, framing.length));
   prepare_filters(context, convolutions, framing, reinterpret_cast<Real*>(spectra), job);
   if (framing.hop > 0) return convolve_blocks(context, convolutions, framing, job);
   convolve_circular(context, job, framing.length, reinterpret_cast<Real*>(room));

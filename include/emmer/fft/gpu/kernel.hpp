@@ -27,9 +27,9 @@ constexpr int max_threads(int legs) {
   return legs <= few_legs ? 640 : 1024;
 }
 
-/// For stages of up to `Legs` legs. Only a `Complete` kernel has a prime stage and filters pairs:
-/// those two need so many registers that they would slow the rest.
-template <class Real, int Legs, bool Complete = false>
+/// For stages of up to `Legs` legs. A prime stage needs so many registers that it would slow the
+/// rest, so it has a kernel of its own, which never has a filter.
+template <class Real, int Legs, bool WithPrime = false>
 struct PassKernel {
   static constexpr int threads = max_threads<Real>(Legs);
   static constexpr int resident_teams = Legs == few_legs ? 2 : 1;
@@ -47,21 +47,22 @@ struct PassKernel {
     Role role = Role::in(tiling.stages[0], team.rank(), tile.count);
     Complex<Real> x[Legs] = {};
     enter(team, comb(tile, tiling.stages[0], role), x);
-    if constexpr (Complete) {
-      if (tiling.prime.radix != 0) {
-        park(team, tiling, comb(tile, tiling.stages[0], role), x);
-        run_prime_stage(team, tiling, tile.count, twiddle_table, x);
-        role = {};  // The results are in scratch already.
-      }
+    if constexpr (WithPrime) {
+      park(team, tiling, comb(tile, tiling.stages[0], role), x);
+      run_prime_stage(team, tiling, tile.count, twiddle_table, x);
+      role = {};  // The results are in scratch already.
     }
     int s = 0;
     EMMER_NO_UNROLL
     for (int last = tiling.last_forward_stage;; last = tiling.stage_count - 1) {
-      if (role.legs != 0) FirstStage<Real, Legs>{x}.run(tiling.stages[s]);
+      if constexpr (!WithPrime) {
+        if (role.legs != 0) FirstStage<Real, Legs>{x}.run(tiling.stages[s]);
+      }
       EMMER_NO_UNROLL
       for (; s < last; ++s) role = run_next_stage(team, s, role, tile.count, x);
-      if (last == tiling.stage_count - 1) break;
-      apply_filter(team, comb(find_tile(team), tiling.stages[s++], role), x);
+      if (WithPrime || last == tiling.stage_count - 1) break;
+      if constexpr (!WithPrime)
+        apply_filter(team, comb(find_tile(team), tiling.stages[s++], role), x);
     }
     leave(team, tiling.stages[s], role, x);
   }
@@ -116,9 +117,7 @@ struct PassKernel {
   KOKKOS_FORCEINLINE_FUNCTION void apply_filter(Team const& team, Comb const& own,
                                                 Complex<Real> (&x)[Legs]) const {
     Filter<Real> const& filter = pass.filter;
-    if constexpr (Complete) {
-      if (filter.pairing.pairs != 0) return filter_pairs(team, pass, tiling, own, x);
-    }
+    if (filter.pairs != 0) return filter_pairs(team, filter, tiling, own, x);
     for_entries<Legs, Real>(own.legs, own.walk(filter.spectrum + own.offsets.filter, filter.step),
                             [&](int r, Complex<Real> factor) { x[r] = conjugate(x[r] * factor); });
   }

@@ -36,7 +36,6 @@ void fill_leg_roots(Pass<Real>& pass, Tiling const& tiling) {
     }
   };
   fill(pass.entry.tangle, 0);
-  fill(pass.filter.pairing, tiling.last_forward_stage);
   fill(pass.exit.untangle, tiling.stage_count - 1);
 }
 
@@ -54,7 +53,7 @@ void launch_pass(Context<Space>& context, char const* label, Pass<Real> pass, In
     arch::launch_teams(context.space(), label, planner.teams(), planner.scratch_bytes(),
                        Kernel{pass, tiling, stages.table(), planner.team_size()});
   };
-  if (radices.prime() != 0 || pass.filter.pairing.pairs != 0) {
+  if (radices.prime() != 0) {
     launch(std::type_identity<PassKernel<Real, max_radix, true>>{});
   } else if (planner.legs() > few_legs) {
     launch(std::type_identity<PassKernel<Real, max_radix>>{});

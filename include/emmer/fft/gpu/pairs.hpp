@@ -46,6 +46,17 @@ class LegRoots {
   Complex<Real> first_;
 };
 
+/// Parks the legs, and gives the cells of their mirror images. Element 0 has none.
+template <class Team, class Real, int Legs>
+KOKKOS_FORCEINLINE_FUNCTION arch::ScratchWalk<Complex<Real>> park_for_mirrors(
+    Team const& team, Tiling const& tiling, Comb const& comb, Index pairs,
+    Complex<Real> const (&x)[Legs]) {
+  park(team, tiling, comb, x);
+  return {team.template scratch<Complex<Real>>() +
+              tiling.cell({comb.transform, static_cast<int>(pairs - comb.element)}),
+          -comb.gap.value * tiling.element_pitch};
+}
+
 /// Parks the legs, and calls visit(r, is_in_set, mirror image) as for_legs would. The mirror image
 /// of element 0 is `last`.
 template <int Visited, class Team, class Real, int Legs, class Visit>
@@ -53,10 +64,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_mirrors(Team const& team, Tiling const& til
                                              Comb const& comb, Index pairs, LegSet legs,
                                              Complex<Real> last, Complex<Real> const (&x)[Legs],
                                              Visit const& visit) {
-  park(team, tiling, comb, x);
-  arch::ScratchWalk cells(team.template scratch<Complex<Real>>() +
-                              tiling.cell({comb.transform, static_cast<int>(pairs - comb.element)}),
-                          -comb.gap.value * tiling.element_pitch);
+  auto cells = park_for_mirrors(team, tiling, comb, pairs, x);
   Complex<Real> mirrors[2] = {last, last};
   for_legs<Visited>(legs, [&](int r, bool used) {
     Complex<Real> const* const cell = cells.next();
@@ -123,29 +131,33 @@ KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, Pass<Real> co
   }
 }
 
-/// Multiplies the spectrum of a signal's pairs by that of a filter's, and conjugates it. The plain
-/// product would give the odd samples' own product the factor -1, for a delay of one pair.
+/// What the conjugate of an element's mirror image is multiplied by, from the spectrum of a
+/// filter's pairs. It mends the product of the odd samples, to which a plain product of pairs gives
+/// the factor -1 for a delay of one pair. That delay is the root's square.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> mirror_factor(Complex<Real> own, Complex<Real> mirror,
+                                                        Complex<Real> root) {
+  return (own - conjugate(mirror)) * root * (root.re / 2);
+}
+
+/// Applies a Filter of pairs, and conjugates the result.
 template <class Team, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void filter_pairs(Team const& team, Pass<Real> const& pass,
+KOKKOS_FORCEINLINE_FUNCTION void filter_pairs(Team const& team, Filter<Real> const& filter,
                                               Tiling const& tiling, Comb const& comb,
                                               Complex<Real> (&x)[Legs]) {
-  Filter<Real> const& filter = pass.filter;
-  LegRoots<Real> const roots(pass, filter.pairing, comb);
   AlignedComplex<Real> const* const spectrum = filter.spectrum + comb.offsets.filter;
-  auto rising = comb.walk(spectrum, filter.step);
-  auto falling = comb.walk(spectrum + filter.pairing.pairs * filter.step, -filter.step);
-  for_mirrors<Legs>(
-      team, tiling, comb, filter.pairing.pairs, comb.legs, x[0], x,
-      [&](int r, bool used, Complex<Real> mirror) {
-        auto const* const own = rising.next();
-        auto const* const other = falling.next();
-        if (!used) return;
-        Complex<Real> const factor = load_entry(own);
-        Complex<Real> const odd_filter =
-            factor - conjugate(load_entry(r == 0 && comb.element == 0 ? own : other));
-        // A quarter of one plus the delay, which is the root's square.
-        Complex<Real> const correction = roots[r] * (roots[r].re / 2);
-        x[r] = conjugate(x[r] * factor - (x[r] - conjugate(mirror)) * odd_filter * correction);
+  auto cells = park_for_mirrors(team, tiling, comb, filter.pairs, x);
+  Complex<Real> const first = x[0];
+  for_entries<Legs, Real>(comb.legs, comb.walk(spectrum, filter.step),
+                          [&](int r, Complex<Real> factor) { x[r] = x[r] * factor; });
+  for_entries<Legs, Real>(
+      comb.legs, comb.walk(spectrum + filter.pairs * filter.step, filter.step),
+      [&](int r, Complex<Real> factor) {
+        Complex<Real> const* const cell = cells.next();
+        if ((comb.legs >> r & 1U) == 0) return;
+        Complex<Real> const mirror =
+            r == 0 && comb.element == 0 ? first : arch::load_as<AlignedComplex<Real>>(cell);
+        x[r] = conjugate(x[r] + conjugate(mirror) * factor);
       });
 }
 

@@ -128,6 +128,7 @@ struct Exit {
   Real scale = 1;
   bool conjugate = false;
   Pairing<Real> untangle = {};
+  bool to_pair_filter = false;  ///< Whether `untangle` gives that, and not the signal's spectrum.
 };
 
 /// With a filter, a pass transforms, multiplies, conjugates, and transforms again.
@@ -135,8 +136,9 @@ template <class Real>
 struct Filter {
   AlignedComplex<Real> const* spectrum = nullptr;
   Index step = 0;
-  /// Where the signal and the filter are real and read in pairs.
-  Pairing<Real> pairing = {};
+  /// If not 0, the signal is real and read as so many pairs. The spectrum then has a factor for
+  /// each element, and after those one for the conjugate of each one's mirror image.
+  Index pairs = 0;
 };
 
 template <class Real>

@@ -63,9 +63,7 @@ class TilePlanner {
   bool filters() const { return pass_.filter.spectrum != nullptr; }
   /// Whether the last stage follows an exchange, where threads can change their direction.
   bool turns_threads() const { return (filters() ? radices_.back() : radices_.there()).size() > 1; }
-  bool must_park() const {
-    return pass_.exit.untangle.pairs != 0 || pass_.filter.pairing.pairs != 0;
-  }
+  bool must_park() const { return pass_.exit.untangle.pairs != 0 || pass_.filter.pairs != 0; }
   Numbering numbering(bool across, int length) const {
     return {Divisor::of(across ? width_ : length), across};
   }
@@ -163,12 +161,13 @@ class TilePlanner {
     bool const ragged = (!writes_across_ && last_gap * element_bytes < 64) ||
                         (!turns_threads() && reads_across_ != writes_across_);
     bool const untangles = pass_.exit.untangle.pairs != 0;
-    tiling_.writes_from_scratch =
-        (untangles && !pass_.out.whole) || (ragged && !tiling_.parts_in_turn);
+    tiling_.writes_from_scratch = (untangles && !pass_.out.whole) || pass_.exit.to_pair_filter ||
+                                  (ragged && !tiling_.parts_in_turn);
     Index const end = greater(pass_.out.re.positions.end, pass_.out.im.positions.end);
     tiling_.written_length =
-        static_cast<int>(untangles ? pass_.exit.untangle.pairs / 2 + 1
-                                   : lesser<Index>(ceil_div(end, pass_.columns), length_));
+        static_cast<int>(untangles && !pass_.exit.to_pair_filter
+                             ? pass_.exit.untangle.pairs / 2 + 1
+                             : lesser<Index>(ceil_div(end, pass_.columns), length_));
     tiling_.output_is_dense =
         !untangles && !reads_across_ && !writes_across_ && pass_.columns == 1 && pass_.out.whole &&
         pass_.out.re.positions.begin == 0 && pass_.out.step == 2 &&
