@@ -15,9 +15,11 @@ namespace emmer::detail::fourier::cpu {
 template <class Real>
 bool needs_bluestein(Workload const& work) {
   Index const prime = largest_factor(work.length);
-  // A long looped butterfly pays only if it has transforms for a good part of the lanes.
-  bool const is_sparse = 4 * work.neighbours * (work.length / prime) <= arch::native_lanes<Real>;
-  return prime > (is_sparse ? max_looped_prime / 2 : max_looped_prime);
+  if (prime <= max_unrolled_prime) return false;
+  // A looped butterfly takes as long for empty lanes as for full ones.
+  Index const butterflies = work.share() * (work.length / prime);
+  Index const cost = prime * round_up(butterflies, arch::native_lanes<Real>) / butterflies;
+  return prime > max_looped_prime || cost > max_looped_prime * 5 / 4;
 }
 
 template <class Real>

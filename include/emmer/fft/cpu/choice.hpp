@@ -34,7 +34,7 @@ bool prefers_lanes(Workload const& work) {
   if (length >= Workload::least_cooperative_length) return false;
   if (work.contiguous && splits_in_registers<Real>(length)) return false;
 
-  if (length < 16) return true;
+  if (length < 16 || largest_factor(length) == length) return true;
 
   // Each speed is the share of the lanes that are filled, less what the layout and the cache cost.
   Index const share = work.share();

@@ -24,8 +24,8 @@ class SplitKernel : public Kernel<Real> {
     Index const rows = work.length / ways;
 
     bool const fills_lanes = ways == lanes || work.share() % 2 == 0 || work.share() > 2;
-    // The input, the output, the buffer and the twiddles must share the L2 cache.
-    bool const fits = rows * sizeof(Row<Real>) <= (256 << 10) && !work.is_cooperative();
+    // The buffer must leave room in the L2 cache, and the twiddles take as much again.
+    bool const fits = rows * sizeof(Row<Real>) <= (512 << 10) && !work.is_cooperative();
     return work.contiguous && work.length % ways == 0 && rows >= lanes && fills_lanes && fits;
   }
 
@@ -101,10 +101,10 @@ class SplitKernel : public Kernel<Real> {
     if (sharing == 1) {
       auto const whole = source.template operator()<true>();
       if (pass.span == 64) return run_pass<8, 8>(whole, rows, count, 64, twiddles), 1;
-      if (try_pass<8, 4>(whole, rows, count, pass, twiddles)) return 1;
+      if (try_pass<8, 4, 6, 10, 12>(whole, rows, count, pass, twiddles)) return 1;
     }
     auto halves = source.template operator()<false>();
-    if (try_pass<3, 5, 7, 9, 10, 12>(halves, rows, count, pass, twiddles)) return 1;
+    if (try_pass<3, 5, 7, 9>(halves, rows, count, pass, twiddles)) return 1;
     for (Index first = 0; first < count; first += pass.span, halves.next_span(pass.span)) {
       for (Index row = 0; row < pass.span; ++row) {
         rows[first + row] = halves(row);
