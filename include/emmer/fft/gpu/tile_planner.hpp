@@ -75,7 +75,7 @@ class TilePlanner {
                                    [](Axis const& axis) { return axis.extent > 1; });
     reads_across_ =
         std::any_of(axes, end, [&](Axis const& axis) { return axis.stride.in < pass_.in.step; });
-    Index Offsets::* const stride = reads_across_ ? &Offsets::in : &Offsets::out;
+    auto const stride = reads_across_ ? &Offsets::in : &Offsets::out;
     for (Axis* axis = axes; axis < end; ++axis) {
       std::swap(*axis, *std::min_element(axis, end, [&](Axis const& a, Axis const& b) {
         return a.stride.*stride < b.stride.*stride;
