@@ -60,7 +60,7 @@ Kernel<Real> const* register_kernel(Context<Space>& context, Index length) {
 }
 
 template <class Real, class Space>
-Kernel<Real> const& kernel_for(Context<Space>& context, Workload const& work) {
+[[gnu::cold]] Kernel<Real> const& kernel_for(Context<Space>& context, Workload const& work) {
   if (work.contiguous && splits_in_registers<Real>(work.length)) {
     return *register_kernel<Real>(context, work.length);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Each group of signals is transformed, multiplied and transformed back in a thread's buffer.
+// Each group of signals is transformed, multiplied and transformed back in a thread's buffer, so
+// that the data is read and written once.
 
 #include <type_traits>
 
@@ -22,7 +23,8 @@ class Convolver {
 
  public:
   template <class Space>
-  Convolver(Context<Space>& context, Convolutions<Scalar> const& convolutions, Workload const& work)
+  [[gnu::cold]] Convolver(Context<Space>& context, Convolutions<Scalar> const& convolutions,
+                          Workload const& work)
       : convolutions_(convolutions),
         length_(convolutions.circular ? work.length
                                       : padded_length(convolutions.least_padded_length())),

@@ -40,7 +40,7 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
     return;
   }
   for (Index n = 0; n < length; n += piece_length) {
-    Index const piece = lesser<Index>(piece_length, length - n);
+    auto const piece = lesser<Index>(piece_length, length - n);
     int line = 0;
     for (; 4 * (count - line) > lanes; line += lanes) {
       Row<Real> rows[piece_length + Bundles<Real>::spare_rows];

@@ -16,7 +16,7 @@ template <class Real>
 Needs needs_of_lanes(char const* label, Index rows, Workload const& work) {
   constexpr int lanes = arch::native_lanes<Real>;
 
-  Index const bundles =
+  auto const bundles =
       lesser<Index>(bundles_at_once<Real>(rows, work.interleaved), ceil_div(work.share(), lanes));
   return {label, static_cast<int>(bundles * lanes), bundles * rows + Bundles<Real>::spare_rows};
 }

@@ -20,7 +20,7 @@ class RealTransform {
 
  public:
   template <class Space>
-  EMMER_NO_INLINE RealTransform(Context<Space>& context, Workload const& work)
+  [[gnu::cold]] RealTransform(Context<Space>& context, Workload const& work)
       : length_(work.length) {
     Workload inner = work;
     inner.length = inner_length(length_);

@@ -37,7 +37,7 @@ class RegisterKernel : public Kernel<Real> {
       Element* out[together];
       EMMER_UNROLL
       for (int t = 0; t < together; ++t) {
-        Index const transform = lesser<Index>(first + t, job.count - 1);
+        auto const transform = lesser<Index>(first + t, job.count - 1);
         Element const* const in = job.in.at(transform);
         out[t] = job.out.at(transform);
         if (job.prefetch) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <initializer_list>
+#include <bit>
+#include <cstdint>
 #include <vector>
 
 #include "emmer/arch/compiler.hpp"

@@ -30,7 +30,7 @@ class SplitKernel : public Kernel<Real> {
   }
 
   template <class Context>
-  SplitKernel(Context& /*context*/, Index length)
+  [[gnu::cold]] SplitKernel(Context& /*context*/, Index length)
       : ways_(ways_for(length)), plan_(length / ways_), twiddles_(length, ways_) {}
 
   Index bytes() const { return plan_.bytes() + twiddles_.bytes(); }
@@ -104,7 +104,7 @@ class SplitKernel : public Kernel<Real> {
       if (try_pass<8, 4, 6, 10, 12>(whole, rows, count, pass, twiddles)) return 1;
     }
     auto halves = source.template operator()<false>();
-    if (try_pass<3, 5, 7, 9>(halves, rows, count, pass, twiddles)) return 1;
+    if (try_pass<3, 5, 9>(halves, rows, count, pass, twiddles)) return 1;
     for (Index first = 0; first < count; first += pass.span, halves.next_span(pass.span)) {
       for (Index row = 0; row < pass.span; ++row) {
         rows[first + row] = halves(row);

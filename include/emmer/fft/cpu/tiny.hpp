@@ -4,6 +4,7 @@
 // Vectors are loaded 16 bytes from each line, so that only shuffles within those remain.
 
 #include <algorithm>
+#include <utility>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
@@ -46,10 +47,19 @@ class TinyKernel : public Kernel<Real> {
  private:
   using Unrolled = void (*)(Element const* in, Element* out, int bundles, Job<Element> const& job);
 
+  /// Floats lose less to the general kernel's transposes, so they are spared the time that the
+  /// longest butterflies take to compile.
+  static constexpr bool is_unrolled(int length) {
+    return sizeof(Real) > 4 || length <= 8 || length % 4 == 0;
+  }
+
   template <int Length = 2>
   static Unrolled unrolled(Index length) {
     if constexpr (lanes > 1 && Length <= max_radix) {
-      return length == Length ? run_bundles<Length> : unrolled<Length + 1>(length);
+      if constexpr (is_unrolled(Length)) {
+        if (length == Length) return run_bundles<Length>;
+      }
+      return unrolled<Length + 1>(length);
     } else {
       return nullptr;
     }

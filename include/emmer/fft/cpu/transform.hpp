@@ -15,7 +15,7 @@ namespace emmer::detail::fourier::cpu {
 template <class T>
 int lines_to_stage(Workload const& work, bool cooperative) {
   if (!work.interleaved) return 1;
-  constexpr Index wanted = greater<Index>(arch::native_lanes<RealOf<T>>, 64 / sizeof(T));
+  constexpr auto wanted = greater<Index>(arch::native_lanes<RealOf<T>>, 64 / sizeof(T));
   Index const affordable = work.transforms / (cooperative ? 2 : 2 * work.threads);
   return static_cast<int>(clamped(lesser(affordable, work.neighbours), 1, wanted));
 }
@@ -27,7 +27,7 @@ class ComplexTransform {
 
  public:
   template <class Space>
-  EMMER_NO_INLINE ComplexTransform(Context<Space>& context, Workload const& work)
+  [[gnu::cold]] ComplexTransform(Context<Space>& context, Workload const& work)
       : length_(work.length) {
     Workload inner = work;
     if (needs_bluestein<Real>(work)) {

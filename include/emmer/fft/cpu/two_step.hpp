@@ -50,7 +50,7 @@ class TwoStepKernel : public Kernel<Real> {
 
   Index bytes() const {
     return first_.bytes() + second_.bytes() + bytes_of(twiddles_) + bytes_of(tile_factors_) +
-           32 * (height() + width());
+           Index{48} * width();  // About what the Roots take.
   }
 
   Needs needs(Workload const& work) const override {
@@ -138,14 +138,13 @@ class TwoStepKernel : public Kernel<Real> {
       for (Index b = 0; b < from.count(); ++b) {
         Index const column = first_column + b * lanes;
         Index const place = k / lanes * width() + column;
-        Row<Real> const* twiddles = &twiddles_[is_long_ ? column : place];
-        Index const columns = lesser<Index>(lanes, width() - column);
         Row<Real> products[lanes];
+        Row<Real> const* const twiddles = is_long_ ? products : &twiddles_[place];
+        auto const columns = lesser<Index>(lanes, width() - column);
+
         if (is_long_) {
-          Element factors[lanes];
-          store_row(factors, tile_factors_[k / lanes] * roots_(k * column));
-          for (Index i = 0; i < columns; ++i) products[i] = twiddles[i] * factors[i];
-          twiddles = products;
+          multiply_out(k, column, columns, products);
+
           arch::prefetch_elements(middle + place, lanes, 2 * width() * Index{sizeof(Row<Real>)});
         }
 
@@ -155,9 +154,17 @@ class TwoStepKernel : public Kernel<Real> {
     }
   }
 
-  EMMER_HOST_INLINE static void transpose_tile(Row<Real> const* rows, int const* row_of,
-                                               bool inverse, Row<Real> const* twiddles,
-                                               Index columns, Row<Real>* out) {
+  /// The twiddles of a long transform's tile.
+  EMMER_NO_INLINE void multiply_out(Index k, Index column, Index columns,
+                                    Row<Real>* twiddles) const {
+    Element factors[lanes];
+    store_row(factors, tile_factors_[k / lanes] * roots_(k * column));
+    for (Index i = 0; i < columns; ++i) twiddles[i] = twiddles_[column + i] * factors[i];
+  }
+
+  EMMER_NO_INLINE static void transpose_tile(Row<Real> const* rows, int const* row_of, bool inverse,
+                                             Row<Real> const* twiddles, Index columns,
+                                             Row<Real>* out) {
     // Exchanging real and imaginary parts before and after conjugates the twiddles, at no cost.
     int const re = inverse ? 1 : 0;
     int const im = 1 - re;
