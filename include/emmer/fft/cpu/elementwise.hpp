@@ -3,8 +3,8 @@
 // The steps around a transform that treat each element alone.
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <numeric>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/cpu/crew.hpp"
@@ -30,15 +30,13 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
                                    Index length) {
   using Real = RealOf<T>;
   constexpr int lanes = arch::native_lanes<Real>;
-  static constexpr auto in_order = [] {
-    std::array<int, piece_length + lanes> rows{};
-    for (int i = 0; i < piece_length; ++i) rows[i] = i;
-    return rows;
-  }();
+
   if (in.along == 1 && out.along == 1) {
     for (int line = 0; line < count; ++line) std::copy_n(in.at(line), length, out.at(line));
     return;
   }
+  int in_order[piece_length + lanes] = {};
+  std::iota(in_order, in_order + piece_length, 0);
   for (Index n = 0; n < length; n += piece_length) {
     auto const piece = lesser<Index>(piece_length, length - n);
     int line = 0;
@@ -46,7 +44,7 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
       Row<Real> rows[piece_length + Bundles<Real>::spare_rows];
       Bundles<Real> const bundle{rows, 0, lesser(lanes, count - line), piece};
       gather(in.from(line, n), bundle, in.along == 1 ? 0 : bytes_to_rows_ahead(in));
-      scatter(bundle, in_order.data(), Real{1}, out.from(line, n),
+      scatter(bundle, in_order, Real{1}, out.from(line, n),
               out.along == 1 ? 0 : bytes_to_rows_ahead(out));
     }
     for (; line < count; ++line) {

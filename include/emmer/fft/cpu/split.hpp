@@ -101,10 +101,10 @@ class SplitKernel : public Kernel<Real> {
     if (sharing == 1) {
       auto const whole = source.template operator()<true>();
       if (pass.span == 64) return run_pass<8, 8>(whole, rows, count, 64, twiddles), 1;
-      if (try_pass<8, 4, 6, 10, 12>(whole, rows, count, pass, twiddles)) return 1;
+      if (try_pass<8, 4, 6, 10>(whole, rows, count, pass, twiddles)) return 1;
     }
     auto halves = source.template operator()<false>();
-    if (try_pass<3, 5, 9>(halves, rows, count, pass, twiddles)) return 1;
+    if (try_pass<3, 5>(halves, rows, count, pass, twiddles)) return 1;
     for (Index first = 0; first < count; first += pass.span, halves.next_span(pass.span)) {
       for (Index row = 0; row < pass.span; ++row) {
         rows[first + row] = halves(row);

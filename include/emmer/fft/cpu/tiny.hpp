@@ -50,7 +50,7 @@ class TinyKernel : public Kernel<Real> {
   /// Floats lose less to the general kernel's transposes, so they are spared the time that the
   /// longest butterflies take to compile.
   static constexpr bool is_unrolled(int length) {
-    return sizeof(Real) > 4 || length <= 8 || length % 4 == 0;
+    return sizeof(Real) > 4 || length <= 6 || length % 4 == 0;
   }
 
   template <int Length = 2>
