@@ -278,6 +278,22 @@ TEST(FftArguments, AreCheckedBeforeAnythingIsWritten) {
   EXPECT_EQ(to_host(b), std::vector<Complex>(48));
 }
 
+TEST(FftSettings, AreCheckedBeforeAnythingIsWritten) {
+  Rows<Complex> const data("data", 6, 8);
+  Kokkos::deep_copy(data, Complex(1));
+  auto const fault = [&](emmer::FftSettings const& settings) {
+    emmer::Context context{Space{}};
+    context.settings<emmer::FftSettings>() = settings;
+    return message_of([&] { emmer::ifft(context, data, data); });
+  };
+  EXPECT_EQ(fault({.table_bytes = -1}),
+            "emmer::ifft: FftSettings::table_bytes is -1, but must not be negative");
+  EXPECT_EQ(fault({.gpu_team_threads = 0}),
+            "emmer::ifft: FftSettings::gpu_team_threads is 0, but must be from 1 to 1024");
+  EXPECT_TRUE(contains(fault({.gpu_interleaved_team_threads = 1025}), "team_threads is 1025"));
+  EXPECT_EQ(to_host(data), std::vector<Complex>(48, Complex(1)));
+}
+
 TEST(FftArguments, OfRealTransformsMustHaveAHalfSpectrum) {
   Rows<float> const signals("signals", 6, 8);
   Rows<Complex> const spectra("spectra", 6, 5);

@@ -9,6 +9,7 @@
 #include "emmer/fft/dispatch.hpp"
 #include "emmer/fft/frequencies.hpp"
 #include "emmer/fft/options.hpp"
+#include "emmer/fft/settings.hpp"
 #include "emmer/fft/shift.hpp"
 #include "emmer/fft/team.hpp"
 
@@ -22,6 +23,7 @@ void fft(On&& on, In const& in, Out const& out, FftOptions const& options = {}) 
   auto const request = fourier::checked_complex<SpaceOf<On>>("fft", in, out, options);
   if (out.size() == 0) return;
   auto&& context = context_of(on);
+  fourier::check_settings("fft", settings_of<FftSettings>(context));
   Kokkos::Profiling::ScopedRegion const region("emmer::fft");
   fourier::run(context, request, /*inverse=*/false);
 }
@@ -33,6 +35,7 @@ void ifft(On&& on, In const& in, Out const& out, FftOptions const& options = {})
   auto const request = fourier::checked_complex<SpaceOf<On>>("ifft", in, out, options);
   if (out.size() == 0) return;
   auto&& context = context_of(on);
+  fourier::check_settings("ifft", settings_of<FftSettings>(context));
   Kokkos::Profiling::ScopedRegion const region("emmer::ifft");
   fourier::run(context, request, /*inverse=*/true);
 }
@@ -45,6 +48,7 @@ void rfft(On&& on, In const& in, Out const& out, FftOptions const& options = {})
   auto const request = fourier::checked_real<false, SpaceOf<On>>("rfft", in, out, options);
   if (out.size() == 0) return;
   auto&& context = context_of(on);
+  fourier::check_settings("rfft", settings_of<FftSettings>(context));
   Kokkos::Profiling::ScopedRegion const region("emmer::rfft");
   fourier::run(context, request);
 }
@@ -57,6 +61,7 @@ void irfft(On&& on, In const& in, Out const& out, FftOptions const& options = {}
   auto const request = fourier::checked_real<true, SpaceOf<On>>("irfft", in, out, options);
   if (out.size() == 0) return;
   auto&& context = context_of(on);
+  fourier::check_settings("irfft", settings_of<FftSettings>(context));
   Kokkos::Profiling::ScopedRegion const region("emmer::irfft");
   fourier::run(context, request);
 }
@@ -70,6 +75,7 @@ void convolve(On&& on, In const& signals, Filter const& filter, Out const& out,
   auto const request = fourier::checked_convolutions<SpaceOf<On>>(signals, filter, out, mode);
   if (out.size() == 0) return;
   auto&& context = context_of(on);
+  fourier::check_settings("convolve", settings_of<FftSettings>(context));
   Kokkos::Profiling::ScopedRegion const region("emmer::convolve");
   fourier::run(context, request);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <initializer_list>
 #include <span>
 
@@ -50,20 +49,6 @@ enum class Convolution {
   full,      ///< n + m - 1.
   same,      ///< The n in the middle of `full`.
   valid      ///< The |n - m| + 1 that involve no padding.
-};
-
-struct FftSettings {
-  /// The most that a Context keeps in tables, unless its latest call alone needs more. Those unused
-  /// for longest go first. This holds a thousand lengths of a few thousand.
-  std::int64_t table_bytes = std::int64_t{64} << 20;
-
-  /// The threads that a GPU team has at least, where its transforms are short. Small teams keep few
-  /// threads waiting at each barrier.
-  int gpu_team_threads = 64;
-
-  /// The same where neighbouring transforms are interleaved. More of them use more of each DRAM
-  /// page.
-  int gpu_interleaved_team_threads = 256;
 };
 
 }  // namespace emmer

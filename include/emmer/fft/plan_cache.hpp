@@ -9,7 +9,7 @@
 
 #include "emmer/core/context.hpp"
 #include "emmer/core/integer.hpp"
-#include "emmer/fft/options.hpp"
+#include "emmer/fft/settings.hpp"
 
 namespace emmer::detail::fourier {
 
@@ -17,7 +17,7 @@ namespace emmer::detail::fourier {
 /// ever dropped, so references to them last until the next call begins.
 class PlanCache {
  public:
-  using Key = std::pair<std::type_index, Index>;
+  using Key = std::pair<Index, std::type_index>;  // Lengths are the quicker to compare.
 
   void begin_call() { ++call_; }
 
@@ -67,7 +67,7 @@ class PlanCache {
 template <class Plan, class Space>
 Plan const& plan_for(Context<Space>& context, Index length) {
   auto& cache = resource<PlanCache>(context);
-  PlanCache::Key const key{typeid(Plan), length};
+  PlanCache::Key const key{length, typeid(Plan)};
   if (void const* const found = cache.find(key)) return *static_cast<Plan const*>(found);
 
   auto const plan = std::make_shared<Plan>(context, length);

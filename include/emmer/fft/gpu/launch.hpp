@@ -3,6 +3,7 @@
 // Completes a pass with what depends on its length, and launches it.
 
 #include <type_traits>
+#include <utility>
 
 #include "emmer/arch/launch.hpp"
 #include "emmer/fft/gpu/kernel.hpp"
@@ -29,10 +30,14 @@ void prepare_port(Port<T>& port, Pass<Real> const& pass, Index Offsets::* stride
 template <class Real>
 void fill_leg_roots(Pass<Real>& pass, Tiling const& tiling) {
   auto const fill = [&](Pairing<Real> const& pairing, int s) {
-    for (int r = 1; r < tiling.stages[s].legs && pairing.pairs != 0; ++r) {
-      auto const [re, im] =
-          wide_root<Real>(Index{r} * tiling.stages[s].gap.value * pass.columns, 2 * pairing.pairs);
-      pass.leg_roots[r] = {static_cast<Real>(re), static_cast<Real>(im)};
+    if (pairing.pairs == 0) return;
+    auto const [step_re, step_im] =
+        wide_root<Real>(Index{tiling.stages[s].gap.value} * pass.columns, 2 * pairing.pairs);
+    Wider<Real> re = 1;
+    Wider<Real> im = 0;
+    for (Complex<Real>& root : pass.leg_roots) {
+      root = {static_cast<Real>(re), static_cast<Real>(im)};
+      im = std::exchange(re, re * step_re - im * step_im) * step_im + im * step_re;
     }
   };
   fill(pass.entry.tangle, 0);

@@ -12,14 +12,14 @@
 
 namespace emmer::detail::fourier::gpu {
 
-/// Twice an element of the signal's spectrum, from the pairs' and the root of its position. Between
-/// conjugations it also goes the other way.
+/// An element of the signal's spectrum times twice `scale`, from the pairs' spectrum and the root
+/// of its position times `scale`. Between conjugations it also goes the other way.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Complex<Real> untangle(Complex<Real> own, Complex<Real> mirror,
-                                                   Complex<Real> root) {
+                                                   Complex<Real> root, Real scale = 1) {
   Complex<Real> const sum = own + conjugate(mirror);
   Complex<Real> const turned = (own - conjugate(mirror)) * root;
-  return {sum.re + turned.im, sum.im - turned.re};
+  return {sum.re * scale + turned.im, sum.im * scale - turned.re};
 }
 
 /// The root of the mirror image's position.
@@ -28,14 +28,14 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<Real> mirrored(Complex<Real> root) {
   return {-root.re, root.im};
 }
 
-/// The roots of the positions of a comb's legs, from one load.
+/// The roots of the positions of a comb's legs, scaled, from one load.
 template <class Real>
 class LegRoots {
  public:
   KOKKOS_FORCEINLINE_FUNCTION LegRoots(Pass<Real> const& pass, Pairing<Real> const& pairing,
                                        Comb const& comb)
       : turns_(pass.leg_roots),
-        first_(pairing.roots(comb.legs != 0 ? comb.position(pass.columns) : 0)) {}
+        first_(pairing.roots(comb.legs != 0 ? comb.position(pass.columns) : 0) * pairing.scale) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Complex<Real> operator[](int r) const {
     return r == 0 ? first_ : first_ * turns_[r];
@@ -113,6 +113,7 @@ KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, Pass<Real> co
                                                  Complex<Real> const (&x)[Legs]) {
   auto const pairs = static_cast<int>(pass.exit.untangle.pairs);
   LegRoots<Real> const roots(pass, pass.exit.untangle, comb);
+  Real const scale = pass.exit.untangle.scale;
   Real* const out = pass.out.data + comb.offsets.out;
   auto rising = comb.walk(out, pass.out.step);
   auto falling = comb.walk(out + pairs * pass.out.step, -pass.out.step);
@@ -120,14 +121,15 @@ KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, Pass<Real> co
                         [&](int r, bool exists, Complex<Real> mirror) {
                           Real* const low = rising.next();
                           Real* const high = falling.next();
-                          Complex<Real> const own = untangle(x[r], mirror, roots[r]);
-                          Complex<Real> const other = untangle(mirror, x[r], mirrored(roots[r]));
+                          Complex<Real> const own = untangle(x[r], mirror, roots[r], scale);
+                          Complex<Real> const other =
+                              untangle(mirror, x[r], mirrored(roots[r]), scale);
                           if (exists) write_whole(low, own);
                           if (exists) write_whole(high, other);
                         });
   if (comb.legs != 0 && comb.element == 0 && pairs % 2 == 0) {
     Complex<Real> const middle = read_cell<Real>(team, tiling.cell({comb.transform, pairs / 2}));
-    write_whole(out + pairs / 2 * pass.out.step, conjugate(middle) * Real{2});
+    write_whole(out + pairs / 2 * pass.out.step, conjugate(middle) * (2 * scale));
   }
 }
 

@@ -58,19 +58,21 @@ KOKKOS_FORCEINLINE_FUNCTION void write_parked(Team const& team, int team_size,
     });
   } else {
     for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
+      Real const scale = pass.exit.untangle.scale;
       int const k = place.element;
       auto const pairs = static_cast<int>(pass.exit.untangle.pairs);
       int const other = pairs - k;
       Complex<Real> const own = parked(place);
       Complex<Real> const mirror = parked({place.transform, k == 0 ? 0 : other});
-      Complex<Real> const root = load_entry(pass.exit.untangle.roots.fine + k);
+      Complex<Real> const root = load_entry(pass.exit.untangle.roots.fine + k) * scale;
       if (pass.exit.to_pair_filter) {
         Complex<Real> const factor = mirror_factor(own, mirror, root);
         write_whole(out.data + offsets.out + k * out.step, own - factor);
         write_whole(out.data + offsets.out + (pairs + k) * out.step, factor);
       } else {
-        write_element(out, offsets.out + k * out.step, untangle(own, mirror, root));
-        write_element(out, offsets.out + other * out.step, untangle(mirror, own, mirrored(root)));
+        write_element(out, offsets.out + k * out.step, untangle(own, mirror, root, scale));
+        write_element(out, offsets.out + other * out.step,
+                      untangle(mirror, own, mirrored(root), scale));
       }
     });
   }

@@ -107,6 +107,7 @@ template <class Real>
 struct Pairing {
   Index pairs = 0;
   RootTable<Real> roots = {};
+  Real scale = 1;  ///< Of the result, where it costs nothing.
 };
 
 /// What happens to elements once read, in this order.

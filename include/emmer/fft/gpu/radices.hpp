@@ -30,6 +30,10 @@ class Radices {
       if (found.cost + prime_cost() < bluestein_cost)
         there_ = {found.steps, found.cost + prime_cost()};
     }
+    if (prime_ > 0)
+      needs_there_ = {max_radix, static_cast<int>(length) / prime_ * threads_a_prime_dft()};
+    needs_there_ = with_steps(needs_there_, there_.steps);
+    needs_both_ways_ = with_steps(needs_there_, back_.steps);
   }
 
   std::vector<Step> const& there() const { return there_.steps; }
@@ -57,17 +61,7 @@ class Radices {
   };
 
   Needs needs(bool there_and_back) const {
-    Needs most;
-    if (prime_ > 0) most = {max_radix, static_cast<int>(length_) / prime_ * threads_a_prime_dft()};
-    for (Steps const* const way : {&there_, there_and_back ? &back_ : &there_}) {
-      int const padding = padding_after(way->steps.front());
-      for (Step const step : way->steps) {
-        int const cells = step.legs * gap(step);
-        most = {greater(most.legs, step.legs), greater(most.threads, gap(step)),
-                greater(most.cells, padding > 0 ? cells + cells / padding : cells | 1)};
-      }
-    }
-    return most;
+    return there_and_back ? needs_both_ways_ : needs_there_;
   }
 
   /// How many transforms a team can take. Parking them needs scratch for both parts at once.
@@ -88,6 +82,16 @@ class Radices {
     std::vector<Step> steps = {};
     double cost = std::numeric_limits<double>::infinity();
   };
+
+  Needs with_steps(Needs most, std::vector<Step> const& steps) const {
+    for (Step const step : steps) {
+      int const padding = padding_after(steps.front());
+      int const cells = step.legs * gap(step);
+      most = {greater(most.legs, step.legs), greater(most.threads, gap(step)),
+              greater(most.cells, padding > 0 ? cells + cells / padding : cells | 1)};
+    }
+    return most;
+  }
 
   double prime_cost() const { return 15 + (length_ / prime_ < 8 ? 5 : 3) * prime_; }
   int moving_legs() const {
@@ -144,6 +148,8 @@ class Radices {
   int prime_ = 0;
   Steps there_;
   Steps back_;
+  Needs needs_there_;
+  Needs needs_both_ways_;
 };
 
 /// The lengths of the columns of each pass, two or more. There are none if the length has a

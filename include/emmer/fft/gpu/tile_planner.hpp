@@ -11,7 +11,7 @@
 #include "emmer/fft/gpu/pass.hpp"
 #include "emmer/fft/gpu/radices.hpp"
 #include "emmer/fft/gpu/tile.hpp"
-#include "emmer/fft/options.hpp"
+#include "emmer/fft/settings.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
@@ -122,7 +122,7 @@ class TilePlanner {
   }
 
   int width_for(int team_threads) const {
-    return static_cast<int>(ceil_div(clamped(team_threads, 1, 1024), needs_.threads));
+    return static_cast<int>(ceil_div(team_threads, needs_.threads));
   }
 
   int capacity(bool parks) const {

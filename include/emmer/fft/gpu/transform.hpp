@@ -2,6 +2,8 @@
 
 // Complex and real transforms along one axis, on a GPU.
 
+#include <utility>
+
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/circular.hpp"
@@ -106,7 +108,7 @@ void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) 
   job.exit.scale /= 2;
   RootTable<Real> const roots = roots_for<Real>(context, length);
   if (can_park<Real>(context, half)) {
-    job.exit.untangle = {half, roots};
+    job.exit.untangle = {half, roots, std::exchange(job.exit.scale, 1)};
     return run_job(context, job, half);
   }
   run_job(context, job, half);
