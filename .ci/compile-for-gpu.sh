@@ -41,7 +41,9 @@ case $1 in
       index_suites forky
       unpack "$deps/hip" libamdhip64-dev/forky
     fi
+    # The -mllvm options are those that hipcc adds.
     compiler=(clang++-19 -x hip --offload-arch=gfx90a -nogpulib --cuda-device-only -fopenmp -O2
+      -mllvm -amdgpu-early-inline-all=true -mllvm -amdgpu-function-calls=false
       --rocm-path="$deps/hip/usr" -isystem "$deps/hip/usr/include" -Wall -Wextra -Werror -S)
     ;;
 esac

@@ -23,6 +23,14 @@ inline constexpr bool has_native_teams = false;
 /// The scratch that a team can have on every GPU: CUDA's 48 KiB, less what Kokkos keeps.
 inline constexpr int max_scratch_bytes = 39 * 1024;
 
+/// The most threads of a team whose kernel is short of registers. On AMD, twice as many would have
+/// half the registers each, and spill.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr int max_heavy_threads = 512;
+#else
+inline constexpr int max_heavy_threads = 1024;
+#endif
+
 /// The threads that a GPU can hold at once.
 template <class Space>
 Index resident_threads(Space const& space) {

@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
 #include "emmer/fft/gpu/ends.hpp"
 #include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/pairs.hpp"
@@ -20,11 +21,11 @@ namespace emmer::detail::fourier::gpu {
 /// With no more legs than this, floats have a kernel that keeps more threads resident.
 inline constexpr int few_legs = 8;
 
-/// The most threads of a team. They have 48, 64 or 128 registers each.
+/// The most threads of a team. On NVIDIA they have 48, 64 or 128 registers each.
 template <class Real>
 constexpr int max_threads(int legs) {
   if (sizeof(Real) == 8) return 512;
-  return legs <= few_legs ? 640 : 1024;
+  return lesser(legs <= few_legs ? 640 : 1024, arch::max_heavy_threads);
 }
 
 /// For stages of up to `Legs` legs. A prime stage needs so many registers that it would slow the
