@@ -72,6 +72,11 @@ struct Cells {
   template <int Legs, class T, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(T* scratch, Visit const& visit) const {
     arch::ScratchWalk<T> cells(scratch + first, pitch);
+    if (is_complex<T> && legs == (1U << Legs) - 1) {  // The usual case needs no tests.
+      EMMER_UNROLL
+      for (int r = 0; r < Legs; ++r) visit(r, cells.next());
+      return;
+    }
     for_legs<Legs>(arch::opaque(legs), [&](int r, bool used) {
       T* const cell = cells.next();
       if (used) visit(r, cell);

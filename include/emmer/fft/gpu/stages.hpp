@@ -3,7 +3,6 @@
 // The arithmetic of a stage: a compiled form for each radix, chosen at run time.
 
 #include <Kokkos_Core.hpp>
-#include <utility>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
@@ -37,14 +36,18 @@ constexpr int form_of(Step step) {
   return form;
 }
 
-/// Calls run.form<radix, legs>() for a form up to the length of the sequence. Compilers make a
-/// switch of it.
-template <class Run, int... Below>
-KOKKOS_FORCEINLINE_FUNCTION void with_form(int form, Run const& run,
-                                           std::integer_sequence<int, Below...> /*forms*/) {
-  (void)((form == Below + 1 &&
-          (run.template form<step_of(Below + 1).radix, step_of(Below + 1).legs>(), true)) ||
-         ...);
+/// Calls run.form<radix, legs>() for a form from `Least` to `Most`. It bisects, since nvcc would
+/// test a list of cases one by one.
+template <int Least, int Most, class Run>
+KOKKOS_FORCEINLINE_FUNCTION void with_form(int form, Run const& run) {
+  constexpr int middle = (Least + Most) / 2;
+  if constexpr (Least == Most) {
+    run.template form<step_of(Least).radix, step_of(Least).legs>();
+  } else if (form <= middle) {
+    with_form<Least, middle>(form, run);
+  } else {
+    with_form<middle + 1, Most>(form, run);
+  }
 }
 
 /// A transform's first stage, which has no twiddles.
@@ -53,7 +56,7 @@ struct FirstStage {
   Complex<Real> (&x)[Legs];
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Stage const& stage) const {
-    with_form(stage.form, *this, std::make_integer_sequence<int, Legs>{});
+    with_form<1, Legs>(stage.form, *this);
   }
 
   template <int Radix, int Used>
@@ -117,8 +120,7 @@ class LaterStage {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Stage const& stage) const {
-    with_form(stage.form, *this, std::make_integer_sequence < int,
-              Legs == max_radix ? last_form : Legs > {});
+    with_form<1, Legs == max_radix ? last_form : Legs>(stage.form, *this);
   }
 
   template <int Radix, int Used>
