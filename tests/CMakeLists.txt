@@ -21,7 +21,7 @@ set(suites sort bitonic segments chunks permute team_sort sort_memory
   fft convolve fft_memory fft_shift team_fft spmv gemv matrix_market views context overlap validate_macro)
 # A GPU's compiler would take the emulated kernels for device code.
 if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
-  list(PREPEND suites emulated_sort emulated_fft emulated_gpu)
+  list(PREPEND suites emulated_sort emulated_fft emulated_spmv emulated_gemv)
   target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
 
   # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.

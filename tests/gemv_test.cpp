@@ -1,6 +1,6 @@
 #include <emmer/gemv.hpp>
 
-#include "support/product_checks.hpp"
+#include "support/dense_checks.hpp"
 
 namespace test {
 namespace {

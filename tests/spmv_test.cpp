@@ -1,6 +1,6 @@
 #include <emmer/spmv.hpp>
 
-#include "support/product_checks.hpp"
+#include "support/sparse_checks.hpp"
 
 namespace test {
 namespace {

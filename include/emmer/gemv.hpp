@@ -24,8 +24,10 @@ void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y c
   static_assert(can_access<SpaceOf<On>, View>,
                 "emmer: the matrix must be in memory that the execution space can reach.");
   auto const entries = dense::reduced(matrix);
-  auto const operands = checked_operands<SpaceOf<On>, ElementOf<View>>(
-      "gemv", entries.rows, entries.cols, alpha, x, beta, y);
+  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "emmer: x and y must have rank 1.");
+  check_product_types<SpaceOf<On>, ElementOf<View>, Alpha, X, Beta, Y>();
+  check_vectors("gemv", entries.rows, entries.cols, x, y);
+  auto const operands = operands_of(alpha, x, beta, y);
   require_apart("gemv", "the matrix", dense::stored(matrix), "y", y);
   auto&& context = context_of(on);
   auto const settings = settings_of<GemvSettings>(context);

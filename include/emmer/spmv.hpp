@@ -49,8 +49,10 @@ void spmv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y c
   using namespace detail;
   static_assert(can_access<SpaceOf<On>, Matrix>,
                 "emmer: the matrix must be in memory that the execution space can reach.");
-  auto const operands = checked_operands<SpaceOf<On>, typename Matrix::value_type>(
-      "spmv", matrix.rows(), matrix.cols(), alpha, x, beta, y);
+  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "emmer: x and y must have rank 1.");
+  check_product_types<SpaceOf<On>, typename Matrix::value_type, Alpha, X, Beta, Y>();
+  check_vectors("spmv", matrix.rows(), matrix.cols(), x, y);
+  auto const operands = operands_of(alpha, x, beta, y);
   if constexpr (sparse::is_csr<Matrix>) {
     require_apart("spmv", "the matrix's values", matrix.values(), "y", y);
     if constexpr (validate_every_call) validate(on, matrix);

@@ -62,7 +62,7 @@ template <class T>
 concept FloatingScalar = std::same_as<RealOf<T>, float> || std::same_as<RealOf<T>, double>;
 
 template <class T>
-auto* as_scalars(T* data) {
+KOKKOS_FUNCTION auto* as_scalars(T* data) {
   using Scalar = std::conditional_t<std::is_const_v<T>, ScalarOf<T> const, ScalarOf<T>>;
   return reinterpret_cast<Scalar*>(data);
 }

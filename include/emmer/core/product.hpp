@@ -17,10 +17,12 @@ template <class T>
 concept Number = std::is_arithmetic_v<RealOf<T>>;
 
 template <class Scalar, Number From>
-Scalar to_scalar(From const& number) {
+KOKKOS_FUNCTION Scalar to_scalar(From const& number) {
   using Real = RealOf<Scalar>;
   if constexpr (is_complex<From>) {
-    return {static_cast<Real>(number.real()), static_cast<Real>(number.imag())};
+    // std::complex's members are not callable in device code.
+    auto const* const parts = reinterpret_cast<RealOf<From> const*>(&number);
+    return {static_cast<Real>(parts[0]), static_cast<Real>(parts[1])};
   } else if constexpr (is_complex<Scalar>) {
     return {static_cast<Real>(number), 0};
   } else {
@@ -62,12 +64,10 @@ struct Operands {
   }
 };
 
-/// The checks on types and extents, for a `rows` x `cols` matrix of `Entry`.
+/// The checks on the types of a product with a matrix of `Entry`, but for the ranks.
 template <class Space, class Entry, class Alpha, class X, class Beta, class Y>
-Operands<ScalarOf<ElementOf<Y>>> checked_operands(char const* function, Index rows, Index cols,
-                                                  Alpha alpha, X const& x, Beta beta, Y const& y) {
+KOKKOS_FUNCTION constexpr void check_product_types() {
   using Scalar = ScalarOf<ElementOf<Y>>;
-  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "emmer: x and y must have rank 1.");
   static_assert(is_writable<Y>, "emmer: y must not be a View of const.");
   static_assert(FloatingScalar<Entry> && FloatingScalar<Scalar>,
                 "emmer: products take float, double and complex numbers of those.");
@@ -79,15 +79,26 @@ Operands<ScalarOf<ElementOf<Y>>> checked_operands(char const* function, Index ro
                 "emmer: x and y must have at least the precision of the matrix.");
   static_assert(can_access<Space, X, Y>,
                 "emmer: x and y must be in memory that the execution space can reach.");
+}
 
-  require(extent_of(x) == cols && extent_of(y) == rows, function, "the matrix is ", rows, " x ",
-          cols, ", so x needs ", cols, " elements and y ", rows, ", but they have ", extent_of(x),
-          " and ", extent_of(y));
-  require_apart(function, "x", x, "y", y);
+/// The first of the vectors that lie along `axis` of x and y.
+template <class Alpha, class X, class Beta, class Y, class Scalar = ScalarOf<ElementOf<Y>>>
+KOKKOS_FUNCTION Operands<Scalar> operands_of(Alpha alpha, X const& x, Beta beta, Y const& y,
+                                             int axis = 0) {
   return {to_scalar<Scalar>(alpha),
-          {as_scalars(x.data()), strided(x).stride},
+          {as_scalars(x.data()), extent_of(x, axis) > 1 ? stride_of(x, axis) : 1},
           to_scalar<Scalar>(beta),
-          {as_scalars(y.data()), strided(y).stride}};
+          {as_scalars(y.data()), extent_of(y, axis) > 1 ? stride_of(y, axis) : 1}};
+}
+
+/// Throws unless the vectors along `axis` of x and y suit a `rows` x `cols` matrix and lie apart.
+template <class X, class Y>
+void check_vectors(char const* function, Index rows, Index cols, X const& x, Y const& y,
+                   int axis = 0) {
+  require(extent_of(x, axis) == cols && extent_of(y, axis) == rows, function, "the matrix is ",
+          rows, " x ", cols, ", so x needs ", cols, " elements and y ", rows, ", but they have ",
+          extent_of(x, axis), " and ", extent_of(y, axis));
+  require_apart(function, "x", x, "y", y);
 }
 
 /// y = beta y: the whole product where alpha is 0 or the matrix has no entries.

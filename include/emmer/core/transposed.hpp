@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
+
 #include "emmer/core/concepts.hpp"
 
 namespace emmer {
@@ -12,12 +14,12 @@ struct Transposed {
 };
 
 template <detail::AnyView Matrix>
-Transposed<Matrix> transposed(Matrix const& matrix) {
+KOKKOS_FUNCTION Transposed<Matrix> transposed(Matrix const& matrix) {
   return {matrix, false};
 }
 
 template <detail::AnyView Matrix>
-Transposed<Matrix> conjugate_transposed(Matrix const& matrix) {
+KOKKOS_FUNCTION Transposed<Matrix> conjugate_transposed(Matrix const& matrix) {
   return {matrix, true};
 }
 
