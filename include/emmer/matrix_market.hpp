@@ -3,34 +3,43 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <filesystem>
-#include <iterator>
 
 #include "emmer/core/complex.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/workspace.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
-#include "emmer/sparse/market_parser.hpp"
-#include "emmer/sparse/triplets.hpp"
+#include "emmer/sparse/market/read.hpp"
+#include "emmer/sparse/market/write.hpp"
 
 namespace emmer {
 
-/// Reads a coordinate file into the memory of `on`. Symmetry is expanded, rows are sorted by
-/// column, repeated entries are summed and explicit zeros are kept. A fault in the file throws a
-/// std::runtime_error that names its line.
+/// Reads a coordinate or array file into the memory of `on`; a vector is one column. Symmetry is
+/// expanded, rows are sorted by column, repeated entries are summed and zeros are kept. A fault in
+/// the file throws a std::runtime_error that names its line.
 template <detail::FloatingScalar Value, detail::IndexInteger Ordinal = int,
           detail::IndexInteger Offset = Ordinal, detail::Executor On>
 CsrMatrix<Value, typename detail::SpaceOf<On>::memory_space, Ordinal, Offset> read_matrix_market(
     On&& on, std::filesystem::path const& path) {
   using namespace detail;
   Kokkos::Profiling::ScopedRegion const region("emmer::read_matrix_market");
-  auto const csr =
-      sparse::compress<Offset>(sparse::parse_matrix_market<ScalarOf<Value>, Ordinal, Offset>(path));
-  auto const& space = space_of(on);
-  return {std::ssize(csr.offsets) - 1, csr.cols,
-          upload<Offset>(space, "emmer::sparse::row_offsets", csr.offsets),
-          upload<Ordinal>(space, "emmer::sparse::columns", csr.columns),
-          upload<Value>(space, "emmer::sparse::values", csr.values)};
+  return market::read_file<Value, Ordinal, Offset>(path).in_memory_of(space_of(on));
+}
+
+/// Writes a general coordinate file that reads back exactly, once the work on `on` is done. An
+/// invalid matrix throws a std::invalid_argument, and a failed write a std::runtime_error; either
+/// way, what was at `path` stays as it was.
+template <detail::Executor On, detail::FloatingScalar Value, class Memory,
+          detail::IndexInteger Ordinal, detail::IndexInteger Offset>
+void write_matrix_market(On&& on, std::filesystem::path const& path,
+                         CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+  using namespace detail;
+  Kokkos::Profiling::ScopedRegion const region("emmer::write_matrix_market");
+  space_of(on).fence("emmer::sparse::write");
+  if constexpr (can_access<SpaceOf<On>, Memory>) {
+    market::write_file(space_of(on), path, matrix);
+  } else {
+    market::write_file(typename Memory::execution_space{}, path, matrix);
+  }
 }
 
 }  // namespace emmer

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <vector>
+
+#include "emmer/core/integer.hpp"
+#include "emmer/core/strided.hpp"
+#include "emmer/core/workspace.hpp"
+
+namespace emmer::detail::market {
+
+template <class T>
+struct Pack {
+  Strided<T const> from;
+  T* to;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from[i]; }
+};
+
+/// Gives the host, one by one, the elements of a strided array that `Space` can reach. They come in
+/// pieces, so the host needs no room for them all.
+template <class Space, class T>
+class DownloadStream {
+  using Memory = typename Space::memory_space;
+
+ public:
+  DownloadStream(Space const& space, Strided<T const> source, Index count)
+      : space_(space),
+        source_(source),
+        count_(count),
+        packed_(allocate<T, Memory>(space, label, lesser(count, piece_length))) {}
+
+  T next() {
+    if (next_ == piece_.size()) fetch_piece();
+    return piece_[next_++];
+  }
+
+ private:
+  static constexpr char const* label = "emmer::sparse::download";
+  /// Formatting a piece takes milliseconds, which dwarfs its launch and its wait.
+  static constexpr Index piece_length = Index{1} << 17;
+
+  void fetch_piece() {
+    Index const length = lesser(count_ - fetched_, piece_length);
+    piece_.resize(length);
+    Kokkos::parallel_for(label,
+                         Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space_, 0, length),
+                         Pack<T>{source_.from(fetched_), packed_.data()});
+    enqueue_copy<Kokkos::HostSpace, Memory>(space_, piece_.data(), packed_.data(), length);
+    space_.fence(label);
+    fetched_ += length;
+    next_ = 0;
+  }
+
+  Space space_;
+  Strided<T const> source_;
+  Index count_;
+  Index fetched_ = 0;
+  Kokkos::View<T*, Memory> packed_;
+  std::vector<T> piece_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace emmer::detail::market

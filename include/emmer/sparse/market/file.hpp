@@ -1,0 +1,43 @@
+#pragma once
+
+// What reading and writing share: an open file, and errors that name it.
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <locale>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace emmer::detail::market {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+/// A C stream, because C++ streams do not say why they fail.
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+inline File open_file(std::filesystem::path const& path, char const* mode) {
+  return File(std::fopen(path.string().c_str(), mode));
+}
+
+inline std::string last_system_error() {
+  return std::generic_category().message(errno);
+}
+
+/// Throws "emmer::<function>: <path>: <cause>".
+template <class... Parts>
+[[noreturn]] void fail_on(char const* function, std::filesystem::path const& path,
+                          Parts const&... cause) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << "emmer::" << function << ": " << path.string() << ": ";
+  (text << ... << cause);
+  throw std::runtime_error(text.str());
+}
+
+}  // namespace emmer::detail::market

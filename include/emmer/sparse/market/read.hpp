@@ -1,0 +1,118 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+
+#include "emmer/core/complex.hpp"
+#include "emmer/core/integer.hpp"
+#include "emmer/sparse/market/header.hpp"
+#include "emmer/sparse/market/host_csr.hpp"
+#include "emmer/sparse/market/limits.hpp"
+#include "emmer/sparse/market/numbers.hpp"
+#include "emmer/sparse/market/symmetry.hpp"
+#include "emmer/sparse/market/text_reader.hpp"
+#include "emmer/sparse/market/triplets.hpp"
+
+namespace emmer::detail::market {
+
+template <class Ordinal>
+Ordinal read_index(TextReader& text, char const* what, Index extent) {
+  auto const index = read_number<Index>(text, what);
+  if (index < 1 || index > extent) {
+    text.fail("the ", what, " ", index, " is not from 1 to ", extent,
+              index == 0 ? "; Matrix Market counts from 1" : "");
+  }
+  return static_cast<Ordinal>(index - 1);
+}
+
+template <class Value>
+Value read_value(TextReader& text, Field field) {
+  using Real = RealOf<Value>;
+  Real const real = field == Field::pattern ? 1 : read_number<Real>(text, "value");
+  if constexpr (is_complex<Value>) {
+    return {real, field == Field::complex ? read_number<Real>(text, "imaginary part") : 0};
+  } else {
+    return real;
+  }
+}
+
+/// Calls `read_entry` on each line of data, of which there must be `entries`.
+template <class ReadEntry>
+void for_each_entry(TextReader& text, Index entries, char const* advice_on_extra_words,
+                    ReadEntry const& read_entry) {
+  for (Index count = 0; count < entries; ++count) {
+    if (!text.next_data_line())
+      text.fail("the file ends after ", count, " of its ", entries, " entries; is it truncated?");
+    read_entry();
+    text.end_line("entry", advice_on_extra_words);
+  }
+  if (text.next_data_line()) {
+    text.fail("there are more entries than the ", entries, " declared: this line starts with ",
+              in_quotes(text.word()));
+  }
+}
+
+template <class Value, class Ordinal, class Offset>
+HostCsr<Value, Ordinal, Offset> read_coordinates(TextReader& text, Banner const& banner,
+                                                 Sizes const& sizes) {
+  Triplets<Value, Ordinal> triplets(text, sizes.rows, sizes.cols, banner.symmetry);
+  for_each_entry(text, sizes.entries, "; is the banner's field right?", [&] {
+    auto const row = read_index<Ordinal>(text, "row", sizes.rows);
+    auto const col = banner.object == Object::vector
+                         ? Ordinal{0}
+                         : read_index<Ordinal>(text, "column", sizes.cols);
+    triplets.add({row, col, read_value<Value>(text, banner.field)});
+  });
+  return triplets.template compress<Offset>();
+}
+
+/// A matrix in which every entry is stored, from an array file's values. These go column by column,
+/// and under a symmetry from the diagonal down, or from below it if it is zero.
+template <class Value, class Ordinal, class Offset>
+HostCsr<Value, Ordinal, Offset> expand_array(std::deque<Value> const& values, Index rows,
+                                             Index cols, Symmetry symmetry) {
+  auto csr = HostCsr<Value, Ordinal, Offset>::uninitialized(rows, cols, rows * cols);
+  for (Index row = 0; row <= rows; ++row) csr.offsets(row) = static_cast<Offset>(row * cols);
+  if (rows == 0) return csr;
+  for (Index row = 0; row < rows; ++row) {
+    for (Index col = 0; col < cols; ++col)
+      csr.columns(row * cols + col) = static_cast<Ordinal>(col);
+  }
+
+  bool const has_mirrors = symmetry != Symmetry::general;
+  auto value = values.begin();
+  for (Index col = 0; col < cols; ++col) {
+    Index row = has_mirrors ? col : 0;
+    if (symmetry == Symmetry::skew) csr.values(row++ * cols + col) = Value{};
+    for (; row < rows; ++row, ++value) {
+      csr.values(row * cols + col) = *value;
+      if (has_mirrors && row != col) csr.values(col * cols + row) = mirrored(*value, symmetry);
+    }
+  }
+  return csr;
+}
+
+template <class Value, class Ordinal, class Offset>
+HostCsr<Value, Ordinal, Offset> read_array(TextReader& text, Banner const& banner,
+                                           Sizes const& sizes) {
+  // The matrix is allocated only once its values have come, since a pipe's sizes cannot be checked.
+  std::deque<Value> values;
+  for_each_entry(text, sizes.entries, "; an array file has one entry a line, column by column",
+                 [&] { values.push_back(read_value<Value>(text, banner.field)); });
+  return expand_array<Value, Ordinal, Offset>(values, sizes.rows, sizes.cols, banner.symmetry);
+}
+
+template <class Value, class Ordinal, class Offset>
+HostCsr<Value, Ordinal, Offset> read_file(std::filesystem::path const& path) {
+  TextReader text(path);
+  Banner const banner = read_banner(text);
+  if (banner.field == Field::complex && !is_complex<Value>)
+    text.fail("the matrix is complex, so it must be read into a complex type");
+  Sizes const sizes = read_sizes(text, banner);
+  check_limits<Ordinal, Offset>(text, banner, sizes);
+  return banner.format == Format::array
+             ? read_array<Value, Ordinal, Offset>(text, banner, sizes)
+             : read_coordinates<Value, Ordinal, Offset>(text, banner, sizes);
+}
+
+}  // namespace emmer::detail::market
