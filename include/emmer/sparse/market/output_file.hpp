@@ -22,14 +22,18 @@ class OutputFile {
     std::error_code error;
     fs::file_status const old = fs::status(path_, error);
     if (!fs::status_known(old)) fail(error.message());
-    if (fs::exists(old) && !fs::is_regular_file(old)) {
+    target_ = end_of_links();
+    // A link in /dev/fd may lead to a file that has no name.
+    bool const is_replaceable =
+        fs::exists(old) ? fs::is_regular_file(old) && fs::equivalent(path_, target_, error)
+                        : target_.has_filename();
+    if (!is_replaceable) {
       file_ = open_or_fail(path_, "wb");
       return;
     }
     // Renaming asks only the folder's leave, and would replace a write-protected file.
     if (fs::exists(old)) open_or_fail(path_, "ab");
 
-    target_ = end_of_links();
     std::random_device random;
     fs::path draft = target_.parent_path() / (".emmer-" + std::to_string(random()) + "-" +
                                               std::to_string(random()) + ".tmp");

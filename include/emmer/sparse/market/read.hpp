@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <filesystem>
+#include <numeric>
 
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
@@ -56,6 +56,7 @@ template <class Value, class Ordinal, class Offset>
 HostCsr<Value, Ordinal, Offset> read_coordinates(TextReader& text, Banner const& banner,
                                                  Sizes const& sizes) {
   Triplets<Value, Ordinal> triplets(text, sizes.rows, sizes.cols, banner.symmetry);
+  if (text.file_size()) triplets.reserve(sizes.entries);  // Nothing vouches for a pipe's count.
   for_each_entry(text, sizes.entries, "; is the banner's field right?", [&] {
     auto const row = read_index<Ordinal>(text, "row", sizes.rows);
     auto const col = banner.object == Object::vector
@@ -66,40 +67,38 @@ HostCsr<Value, Ordinal, Offset> read_coordinates(TextReader& text, Banner const&
   return triplets.template compress<Offset>();
 }
 
-/// A matrix in which every entry is stored, from an array file's values. These go column by column,
-/// and under a symmetry from the diagonal down, or from below it if it is zero.
-template <class Value, class Ordinal, class Offset>
-HostCsr<Value, Ordinal, Offset> expand_array(std::deque<Value> const& values, Index rows,
-                                             Index cols, Symmetry symmetry) {
-  auto csr = HostCsr<Value, Ordinal, Offset>::uninitialized(rows, cols, rows * cols);
-  for (Index row = 0; row <= rows; ++row) csr.offsets(row) = static_cast<Offset>(row * cols);
-  if (rows == 0) return csr;
-  for (Index row = 0; row < rows; ++row) {
-    for (Index col = 0; col < cols; ++col)
-      csr.columns(row * cols + col) = static_cast<Ordinal>(col);
-  }
-
-  bool const has_mirrors = symmetry != Symmetry::general;
-  auto value = values.begin();
-  for (Index col = 0; col < cols; ++col) {
-    Index row = has_mirrors ? col : 0;
-    if (symmetry == Symmetry::skew) csr.values(row++ * cols + col) = Value{};
-    for (; row < rows; ++row, ++value) {
-      csr.values(row * cols + col) = *value;
-      if (has_mirrors && row != col) csr.values(col * cols + row) = mirrored(*value, symmetry);
-    }
-  }
-  return csr;
-}
-
+/// The values come column by column. Under a symmetry a column starts on the diagonal, or below it
+/// where that is zero.
 template <class Value, class Ordinal, class Offset>
 HostCsr<Value, Ordinal, Offset> read_array(TextReader& text, Banner const& banner,
                                            Sizes const& sizes) {
-  // The matrix is allocated only once its values have come, since a pipe's sizes cannot be checked.
-  std::deque<Value> values;
+  Index const rows = sizes.rows;
+  Index const cols = sizes.cols;
+  auto csr = HostCsr<Value, Ordinal, Offset>::uninitialized(rows, cols, rows * cols);
+
+  bool const has_mirrors = banner.symmetry != Symmetry::general;
+  bool const omits_diagonal = banner.symmetry == Symmetry::skew;
+  auto const first_row = [&](Index col) {
+    return (has_mirrors ? col : 0) + (omits_diagonal ? 1 : 0);
+  };
+  Index col = 0;
+  Index row = first_row(col);
   for_each_entry(text, sizes.entries, "; an array file has one entry a line, column by column",
-                 [&] { values.push_back(read_value<Value>(text, banner.field)); });
-  return expand_array<Value, Ordinal, Offset>(values, sizes.rows, sizes.cols, banner.symmetry);
+                 [&] {
+                   auto const value = read_value<Value>(text, banner.field);
+                   csr.values(row * cols + col) = value;
+                   if (has_mirrors && row != col)
+                     csr.values(col * cols + row) = mirrored(value, banner.symmetry);
+                   if (++row == rows) row = first_row(++col);
+                 });
+
+  for (Index i = 0; i < rows; ++i) {
+    csr.offsets(i) = static_cast<Offset>(i * cols);
+    std::iota(csr.columns.data() + i * cols, csr.columns.data() + (i + 1) * cols, Ordinal{0});
+    if (omits_diagonal) csr.values(i * cols + i) = Value{};
+  }
+  csr.offsets(rows) = static_cast<Offset>(rows * cols);
+  return csr;
 }
 
 template <class Value, class Ordinal, class Offset>

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <deque>
+#include <cstdint>
+#include <iterator>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -43,24 +44,30 @@ class Triplets {
   Triplets(TextReader const& source, Index rows, Index cols, Symmetry symmetry)
       : source_(&source), rows_(rows), cols_(cols), symmetry_(symmetry) {}
 
+  /// Room that repeats leave unused is never touched, and so takes only addresses.
+  void reserve(Index count) {
+    entries_.reserve(count);
+    spare_.reserve(lesser<Index>(count, batch_length(count)));
+  }
+
   void add(Entry const& entry) {
-    if (batch_.empty()) {
-      if (sorted_.empty() || place_of(sorted_.back()) <= place_of(entry)) {
-        append(entry);
-        return;
-      }
-      // A third keeps the peak under four times the matrix with any types; less takes more merges.
-      batch_.reserve(greater(sorted_.size() / 3, smallest_batch));
+    bool const is_in_order =
+        sorted_ == std::ssize(entries_) && (sorted_ == 0 || is_before(entries_.back(), entry));
+    entries_.push_back(entry);
+    if (is_in_order) {
+      ++sorted_;
+    } else if (std::ssize(entries_) - sorted_ >= batch_length(sorted_)) {
+      absorb_batch();
     }
-    batch_.push_back(entry);
-    if (batch_.size() == batch_.capacity()) merge_batch();
   }
 
   template <class Offset>
   HostCsr<Value, Ordinal, Offset> compress() {
-    if (!batch_.empty()) merge_batch();
-    Index count = 0;
-    for_each_expanded([&](Index /*row*/, Ordinal /*col*/, Value const& /*value*/) { ++count; });
+    if (sorted_ < std::ssize(entries_)) absorb_batch();
+    spare_ = std::vector<Entry>();
+    Index const count = std::ssize(entries_) +
+                        std::count_if(entries_.begin(), entries_.end(),
+                                      [this](Entry const& entry) { return has_mirror(entry); });
     if (std::cmp_greater(count, std::numeric_limits<Offset>::max())) {
       source_->fail("with their mirrors, ", count,
                     " entries are too many for this offset type; use a 64-bit one");
@@ -82,22 +89,36 @@ class Triplets {
   }
 
  private:
-  /// Enough to pay for the radix sort's bins.
-  static constexpr std::size_t smallest_batch = 4096;
+  using Iterator = typename std::vector<Entry>::iterator;
 
-  std::pair<Ordinal, Ordinal> place_of(Entry const& entry) const {
-    if (symmetry_ == Symmetry::general) return {entry.row, entry.col};
-    return {greater(entry.row, entry.col), lesser(entry.row, entry.col)};
+  /// A third keeps the peak under four times the matrix with any types, and less takes more merges.
+  /// The least length pays for the radix sort's bins.
+  static Index batch_length(Index sorted) { return greater<Index>(sorted / 3, 4096); }
+
+  Ordinal major_of(Entry const& entry) const {
+    return symmetry_ == Symmetry::general ? entry.row : greater(entry.row, entry.col);
   }
 
-  /// `entry` must not come before the last sorted one.
-  void append(Entry const& entry) {
-    if (sorted_.empty() || place_of(sorted_.back()) != place_of(entry)) {
-      sorted_.push_back(entry);
+  Ordinal minor_of(Entry const& entry) const {
+    return symmetry_ == Symmetry::general ? entry.col : lesser(entry.row, entry.col);
+  }
+
+  /// One integer where both fit, since it compares without a branch.
+  auto place_of(Entry const& entry) const {
+    if constexpr (sizeof(Ordinal) == 4) {
+      return static_cast<std::uint64_t>(major_of(entry)) << 32 |
+             static_cast<std::uint32_t>(minor_of(entry));
     } else {
-      add_repeat(sorted_.back(), entry);
+      return std::pair(major_of(entry), minor_of(entry));
     }
   }
+
+  bool has_mirror(Entry const& entry) const {
+    return symmetry_ != Symmetry::general && entry.row != entry.col;
+  }
+
+  bool is_before(Entry const& a, Entry const& b) const { return place_of(a) < place_of(b); }
+  bool is_repeat(Entry const& a, Entry const& b) const { return place_of(a) == place_of(b); }
 
   void add_repeat(Entry& total, Entry const& repeat) const {
     if (total.row != repeat.row) {
@@ -114,32 +135,59 @@ class Triplets {
     total.value = sum;
   }
 
-  void sort_batch() {
-    std::vector<Entry> spare;
-    radix_sort(batch_, spare, cols_ - 1,
-               [this](Entry const& entry) { return static_cast<Index>(place_of(entry).second); });
-    radix_sort(batch_, spare, rows_ - 1,
-               [this](Entry const& entry) { return static_cast<Index>(place_of(entry).first); });
+  /// Each step is stable, so repeats add up in the file's order.
+  void absorb_batch() {
+    sort_batch_into_spare();
+    sum_repeats_from(merge_from_spare());
+    sorted_ = std::ssize(entries_);
   }
 
-  /// Among equals the earlier entry goes first, so repeats add up in the file's order.
-  void merge_batch() {
-    sort_batch();
-    std::deque<Entry> earlier = std::exchange(sorted_, {});
-    for (Entry const& entry : std::exchange(batch_, {})) {
-      for (; !earlier.empty() && place_of(earlier.front()) <= place_of(entry); earlier.pop_front())
-        sorted_.push_back(earlier.front());
-      append(entry);
+  void sort_batch_into_spare() {
+    std::span<Entry> batch = std::span(entries_).subspan(sorted_);
+    spare_.resize(batch.size());
+    std::span<Entry> other(spare_);
+    radix_sort(batch, other, cols_ - 1,
+               [this](Entry const& entry) { return static_cast<Index>(minor_of(entry)); });
+    radix_sort(batch, other, rows_ - 1,
+               [this](Entry const& entry) { return static_cast<Index>(major_of(entry)); });
+    if (batch.data() != spare_.data()) std::copy(batch.begin(), batch.end(), spare_.begin());
+  }
+
+  /// From the back, so that no entry is overwritten before it has moved. Returns the first repeat,
+  /// or the end.
+  Iterator merge_from_spare() {
+    auto earlier = entries_.begin() + sorted_;
+    auto merged = entries_.end();
+    auto first_repeat = entries_.end();
+    for (auto later = spare_.rbegin(); later != spare_.rend(); ++later) {
+      Entry const entry = *later;
+      while (earlier != entries_.begin() && is_before(entry, earlier[-1])) *--merged = *--earlier;
+      *--merged = entry;
+      if ((earlier != entries_.begin() && is_repeat(entry, earlier[-1])) ||
+          (later + 1 != spare_.rend() && is_repeat(entry, later[1])))
+        first_repeat = merged;
     }
-    for (; !earlier.empty(); earlier.pop_front()) sorted_.push_back(earlier.front());
+    return first_repeat;
+  }
+
+  void sum_repeats_from(Iterator first_repeat) {
+    auto last = first_repeat - 1;
+    for (auto entry = first_repeat; entry != entries_.end(); ++entry) {
+      if (is_repeat(*entry, *last)) {
+        add_repeat(*last, *entry);
+      } else {
+        *++last = *entry;
+      }
+    }
+    entries_.erase(last + 1, entries_.end());
   }
 
   /// Each row meets its entries in the order of their columns, mirrors included.
   template <class Visit>
   void for_each_expanded(Visit const& visit) const {
-    for (auto const& [row, col, value] : sorted_) {
-      visit(row, col, value);
-      if (symmetry_ != Symmetry::general && row != col) visit(col, row, mirrored(value, symmetry_));
+    for (Entry const& entry : entries_) {
+      visit(entry.row, entry.col, entry.value);
+      if (has_mirror(entry)) visit(entry.col, entry.row, mirrored(entry.value, symmetry_));
     }
   }
 
@@ -147,8 +195,9 @@ class Triplets {
   Index rows_;
   Index cols_;
   Symmetry symmetry_;
-  std::deque<Entry> sorted_;  // A deque frees its front as a merge moves on, and never reallocates.
-  std::vector<Entry> batch_;
+  std::vector<Entry> entries_;
+  Index sorted_ = 0;  // So many entries are sorted and distinct, and the rest are the batch.
+  std::vector<Entry> spare_;
 };
 
 }  // namespace emmer::detail::market
