@@ -85,6 +85,7 @@ void call_each() {
   Kokkos::parallel_for("transform_in_team", teams, TransformInTeam<Space>{x});
 
   auto const sparse = emmer::read_matrix_market<Complex>(context, "matrix.mtx");
+  emmer::write_matrix_market(context, "copy.mtx", sparse);
   emmer::validate(context, sparse);
   emmer::spmv(context, 1, sparse, x, 0, y);
   emmer::spmv(context, 1, emmer::to_ellpack_r(context, sparse), x, 0, y);
