@@ -216,11 +216,12 @@ TEST_F(MarketReading, SumsShuffledRepeatsInTheFilesOrder) {
 TEST_F(MarketReading, TakesFilesAsPeopleSaveThem) {
   std::string const body = "2 2 2\n1 1 1.5\n2 2 -3";
   std::string const long_gap(200'000, ' ');
+  std::string const padded_body = long_gap + body + long_gap;
   for (std::string const& text : {
            banner() + body,
            "\xEF\xBB\xBF" + banner() + body + "\n",
            "% Saved by hand\n\n" + banner() + body,
-           banner() + "%" + std::string(200'000, 'x') + "\n" + long_gap + body + long_gap,
+           banner() + "%" + std::string(200'000, 'x') + "\n" + padded_body,
            "%%MatrixMarket matrix coordinate real general\r%\r2 2 2\r1 1 1.5\r2 2 -3\r"s,
            "%%MatrixMarket matrix coordinate real general\r\n2 2 2\r\n1 1 1.5\r\n2 2 -3\r\n\r\n"s,
            "\n %matrixmarket\tMATRIX Coordinate REAL General \n\n  % note\n2\t+2\t2\n\n "
@@ -286,7 +287,7 @@ TEST_F(MarketReading, NamesTheFileTheLineAndTheCause) {
       {one_value("1,5"), "line 3: the value \"1,5\" is not a number; write a decimal point"},
       {one_value("\xE2\x88\x92"
                  "1"),
-       R"("\xE2\x88\x921" is not a number; write signs)"},
+       R"("\xE2\x88\x921" is not a number; retype what is not ASCII)"},
       {one_value("+-1"), "is not a number"},
       {one_value("+"), "is not a number"},
       {one_value("1.0D"), "is not a number"},
@@ -316,6 +317,8 @@ TEST_F(MarketReading, SaysWhatIsWrongWithAHeader) {
       {"%%MatrixMarket matrix coordinate real general\r\n\r\n%\r1 x 0\r",
        "line 4: the number of columns"},
       {banner("quaternion general"), "field is \"quaternion\""},
+      {"%%MatrixMarket\xC2\xA0matrix array real general\n1 1\n1\n",
+       R"(line 1: the banner's object is "\xC2\xA0matrix"; retype what is not ASCII)"},
       {banner("real"), "symmetry is missing"},
       {banner("complex general") + "1 1 1\n1 1 1 2\n", "line 1: the matrix is complex"},
       {array_banner("pattern general") + "1 1\n", "cannot be \"pattern\""},

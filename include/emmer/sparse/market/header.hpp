@@ -65,7 +65,7 @@ inline void find_banner(TextReader& text) {
   do {
     std::string const line = lower_case(text.ahead().substr(0, 16));
     for (std::string_view const name : {"%%matrixmarket", "%matrixmarket"}) {
-      if (line.starts_with(name) && text.word_ends_after(name.size())) {
+      if (line.starts_with(name)) {
         text.skip(name.size());
         return;
       }
@@ -88,7 +88,7 @@ Meaning read_keyword(TextReader& text, char const* what,
     names += (names.empty() ? "" : ", ") + std::string(name);
   }
   text.fail("the banner's ", what, " is ", word.empty() ? "missing" : in_quotes(word),
-            "; emmer reads: ", names);
+            advice_on_encoding(word), "; emmer reads: ", names);
 }
 
 inline Banner read_banner(TextReader& text) {

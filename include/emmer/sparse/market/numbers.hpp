@@ -49,9 +49,7 @@ inline bool is_below_one(std::string_view number) {
 inline char const* advice_on_number(std::string_view word) {
   if (word.find_first_of(",;") != std::string_view::npos)
     return "; write a decimal point and no thousands separator, and put blanks between numbers";
-  if (std::any_of(word.begin(), word.end(), [](unsigned char byte) { return byte > '~'; }))
-    return "; write signs, digits and blanks in ASCII";
-  return "";
+  return advice_on_encoding(word);
 }
 
 /// The next word, which from_chars does not take as it stands.

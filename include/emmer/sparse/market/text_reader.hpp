@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
@@ -28,6 +29,13 @@ inline std::string in_quotes(std::string_view word) {
     }
   }
   return shown + (word.size() > longest ? "...\"" : "\"");
+}
+
+/// Text from a web page or a PDF has characters that only look like ASCII ones.
+inline char const* advice_on_encoding(std::string_view word) {
+  bool const is_ascii =
+      std::all_of(word.begin(), word.end(), [](unsigned char byte) { return byte < 128; });
+  return is_ascii ? "" : "; retype what is not ASCII, such as a no-break space or a long minus";
 }
 
 /// A file as lines of words, with errors that name the file and the line. Its memory is fixed,
