@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "emmer/arch/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/sparse/market/host_csr.hpp"
@@ -77,14 +78,13 @@ class Triplets {
     auto csr = HostCsr<Value, Ordinal, Offset>::uninitialized(rows_, cols_, count);
     std::fill_n(csr.offsets.data(), rows_ + 1, Offset{0});
     Offset* const cursors = csr.offsets.data() + 1;
-    for_each_expanded([&](Index row, Ordinal /*col*/, Value const& /*value*/) { ++cursors[row]; });
+    for (Entry const& entry : entries_) {
+      ++cursors[entry.row];
+      if (has_mirror(entry)) ++cursors[entry.col];
+    }
     Offset start = 0;
     for (Index row = 0; row < rows_; ++row) start += std::exchange(cursors[row], start);
-    for_each_expanded([&](Index row, Ordinal col, Value const& value) {
-      Offset const place = cursors[row]++;
-      csr.columns(place) = col;
-      csr.values(place) = value;
-    });
+    fill_rows(cursors, csr.columns.data(), csr.values.data());
     return csr;
   }
 
@@ -183,11 +183,26 @@ class Triplets {
   }
 
   /// Each row meets its entries in the order of their columns, mirrors included.
-  template <class Visit>
-  void for_each_expanded(Visit const& visit) const {
-    for (Entry const& entry : entries_) {
-      visit(entry.row, entry.col, entry.value);
-      if (has_mirror(entry)) visit(entry.col, entry.row, mirrored(entry.value, symmetry_));
+  template <class Offset>
+  void fill_rows(Offset* cursors, Ordinal* columns, Value* values) const {
+    auto const store = [&](Ordinal row, Ordinal col, Value const& value) {
+      Offset const place = cursors[row]++;
+      columns[place] = col;
+      values[place] = value;
+    };
+    // Mirrors land in scattered rows. Their cursors are fetched first, and then where those point.
+    constexpr Index lead = 16;
+    Index const count = std::ssize(entries_);
+    for (Index i = 0; i < count; ++i) {
+      if (symmetry_ != Symmetry::general && i + 2 * lead < count) {
+        arch::prefetch(cursors + minor_of(entries_[i + 2 * lead]));
+        Offset const place = cursors[minor_of(entries_[i + lead])];
+        arch::prefetch(columns + place);
+        arch::prefetch(values + place);
+      }
+      Entry const& entry = entries_[i];
+      store(entry.row, entry.col, entry.value);
+      if (has_mirror(entry)) store(entry.col, entry.row, mirrored(entry.value, symmetry_));
     }
   }
 
