@@ -112,7 +112,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_aligned(void const* address, std::size_t byt
 /// The built-in type that loads the most of a `T` at once.
 template <class T>
 using LoadWord = std::conditional_t<alignof(T) >= 16, uint4,
-                                    std::conditional_t<alignof(T) == 8, uint2, unsigned>>;
+                                    std::conditional_t<alignof(T) == 8, uint2, UnsignedOfSize<alignof(T)>>>;
 
 enum class LoadHint { read_only, read_once, coherent };
 
@@ -141,6 +141,18 @@ KOKKOS_FORCEINLINE_FUNCTION T load_read_only(T const* address) {
   return load_with<LoadHint::read_only>(address);
 #else
   return *address;
+#endif
+}
+
+/// The same for neighbouring elements, which only a GPU needs to be aligned as a Pack.
+template <int Count, class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T, Count> load_pack(T const* first) {
+#ifdef EMMER_DEVICE_PASS
+  return load_read_only(as_pack<Count>(first));
+#else
+  Pack<T, Count> pack;
+  memcpy(&pack, first, sizeof(pack));
+  return pack;
 #endif
 }
 
@@ -249,7 +261,17 @@ EMMER_HOST_INLINE void prefetch([[maybe_unused]] void const* address,
 #endif
 }
 
-/// The same for each line of `count` elements.
+/// The same, but to the L1 cache, for a line that is needed soon.
+EMMER_HOST_INLINE void prefetch_near([[maybe_unused]] void const* address,
+                                     [[maybe_unused]] Index bytes) {
+#if defined(__GNUC__) && !defined(EMMER_DEVICE_PASS)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array.
+  __builtin_prefetch(
+      reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes), 0, 3);
+#endif
+}
+
+/// Brings to L2 each line of `count` elements.
 template <class T>
 EMMER_HOST_INLINE void prefetch_elements(T const* first, int count, Index bytes_ahead = 0) {
   EMMER_UNROLL
