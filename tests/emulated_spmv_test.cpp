@@ -14,13 +14,47 @@ class EmulatedSpmv : public testing::Test {
 using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
 TYPED_TEST_SUITE(EmulatedSpmv, Gpus, );
 
-TYPED_TEST(EmulatedSpmv, MultipliesSparseMatrices) {
-  auto lengths = row_lengths(300, 2);
-  lengths[1] = lengths[299] = 1500;
-  check_both_formats<float>(this->context, RandomCsr<float>(lengths, 100));
-  for (Index const mean : {20, 600})
-    check_both_formats<float>(this->context, RandomCsr<float>(row_lengths(37, mean), 100),
-                              {.stride = 2});
+TYPED_TEST(EmulatedSpmv, MultipliesEachFormat) {
+  for (Index const mean : {2, 20, 300})
+    check_formats<double>(this->context, RandomCsr<double>(row_lengths(37, mean), 100),
+                          {.stride = 2});
+  check_formats<double>(
+      this->context, RandomCsr<double>(banded(300, 300, {-9, -8, -2, -1, 0, 1, 2, 8, 9}, 50), 300));
+}
+
+TYPED_TEST(EmulatedSpmv, CutsHeavyBlocks) {
+  RandomCsr<double> const source(lengths_around_cuts(), 100);
+  check_matrix<double>(this->context, emmer::to_sliced_ell(this->context, source.on_device()),
+                       source);
+  this->context.template settings<emmer::SpmvSettings>().lanes_per_row = 1;
+  check_matrix<double>(this->context, source.on_device(), source);
+}
+
+TEST(EmulatedSpmv64, SearchesForHeavyBlocksInTwoRounds) {
+  emmer::Context<Waves64> context;
+  std::vector<Index> lengths(270);
+  lengths[3] = lengths[269] = 4500;
+  RandomCsr<double> const source(lengths, 100);
+  context.settings<emmer::SpmvSettings>().lanes_per_row = 256;
+  check_matrix<double>(context, source.on_device(), source);
+}
+
+TEST(EmulatedSpmv64, MultipliesSeveralVectors) {
+  emmer::Context<Waves64> context;
+  auto lengths = row_lengths(70, 3);
+  lengths[5] = 9000;
+  RandomCsr<double> const source(lengths, 50);
+  auto const csr = source.on_device();
+  for (Columns const& columns : std::vector<Columns>{{6, true}, {3, false}}) {
+    check_columns<double>(context, csr, 70, 50, source.entries(), columns);
+    check_columns<double>(context, emmer::to_sliced_ell(context, csr), 70, 50, source.entries(),
+                          columns);
+  }
+}
+
+TEST(EmulatedSpmv64, TransposesInParts) {
+  emmer::Context<Waves64> context;
+  check_transposed<double>(context, RandomCsr<double>(row_lengths(300, 110), 200));
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include <emmer/spmv.hpp>
+#include <numeric>
 
 #include "support/sparse_checks.hpp"
 
 namespace test {
 namespace {
+
+using Complex = Kokkos::complex<double>;
 
 class Spmv : public testing::Test {
  protected:
@@ -12,19 +15,17 @@ class Spmv : public testing::Test {
 
 TEST_F(Spmv, MultipliesRowsOfEveryMeanLength) {
   for (Index const mean : {1, 3, 6, 12, 25, 50, 100, 200, 500, 1500}) {
-    check_both_formats<float>(context, RandomCsr<float>(row_lengths(333, mean), 500));
-    check_both_formats<double>(context, RandomCsr<double>(row_lengths(70, mean), 50));
+    check_formats<float>(context, RandomCsr<float>(row_lengths(333, mean), 500));
+    check_formats<double>(context, RandomCsr<double>(row_lengths(70, mean), 50));
   }
-  check_both_formats<float>(context, RandomCsr<float>(row_lengths(300'000, 3), 1000));
+  check_formats<float>(context, RandomCsr<float>(row_lengths(300'000, 3), 1000));
 }
 
 TEST_F(Spmv, TakesOtherTypes) {
-  using Complex = Kokkos::complex<double>;
   auto const lengths = row_lengths(100, 20);
-  check_both_formats<Complex>(context, RandomCsr<Complex>(lengths, 77));
-  check_both_formats<std::complex<float>>(context,
-                                          RandomCsr<float, unsigned, std::size_t>(lengths, 77));
-  check_both_formats<double>(context, RandomCsr<float, std::int64_t, std::int64_t>(lengths, 77));
+  check_formats<Complex>(context, RandomCsr<Complex>(lengths, 77));
+  check_formats<std::complex<float>>(context, RandomCsr<float, unsigned, std::size_t>(lengths, 77));
+  check_formats<double>(context, RandomCsr<float, std::int64_t, std::int64_t>(lengths, 77));
 }
 
 TEST_F(Spmv, BalancesAFewHugeRows) {
@@ -32,26 +33,39 @@ TEST_F(Spmv, BalancesAFewHugeRows) {
   lengths[0] = lengths[501] = 3000;
   lengths[502] = 200;
   lengths[999] = 9001;
-  check_both_formats<double>(context, RandomCsr<double>(lengths, 4000));
+  check_formats<double>(context, RandomCsr<double>(lengths, 4000));
+  check_formats<double>(context, RandomCsr<double>(lengths_around_cuts(), 100'000));
+  check_formats<double>(context, RandomCsr<double>(std::vector<Index>{200'000}, 10));
+
+  // More blocks of rows than a GPU's team can search in two rounds.
+  lengths = row_lengths(70'000, 1);
+  lengths[0] = lengths[41'234] = lengths[69'999] = 20'000;
+  RandomCsr<double> const tall(lengths, 100);
+  context.settings<emmer::SpmvSettings>().lanes_per_row = 256;
+  check_matrix<double>(context, tall.on_device(), tall);
 }
 
 TEST_F(Spmv, WorksWithEachNumberOfLanes) {
   for (int lanes = 1; lanes <= 256; lanes *= 2) {
     context.settings<emmer::SpmvSettings>().lanes_per_row = lanes;
-    check_both_formats<float>(context, RandomCsr<float>(row_lengths(301, 40), 500));
+    check_formats<float>(context, RandomCsr<float>(row_lengths(301, 40), 500));
+    check_formats<float>(
+        context, RandomCsr<float>(banded(300, 300, {-9, -8, -2, -1, 0, 1, 2, 8, 9}, 50), 300));
+    RandomCsr<float> const uneven(lengths_around_cuts(), 500);
+    check_matrix<float>(context, uneven.on_device(), uneven);
   }
 }
 
 TEST_F(Spmv, ScalesYForAnEmptyMatrix) {
-  check_both_formats<double>(context, RandomCsr<double>(std::vector<Index>(5), 3));
-  check_both_formats<double>(context, RandomCsr<double>(std::vector<Index>(5), 0));
-  check_both_formats<double>(context, RandomCsr<double>({}, 3));
+  check_formats<double>(context, RandomCsr<double>(std::vector<Index>(5), 3));
+  check_formats<double>(context, RandomCsr<double>(std::vector<Index>(5), 0));
+  check_formats<double>(context, RandomCsr<double>(Pattern{}, 3));
   EXPECT_NO_THROW(emmer::validate(context, emmer::CsrMatrix<double, Memory>{}));
 }
 
 TEST_F(Spmv, TakesStridedAndConstViews) {
   RandomCsr<double> const source(row_lengths(100, 20), 77);
-  check_both_formats<double>(context, source, {.start = 1, .stride = 3});
+  check_formats<double>(context, source, {.start = 1, .stride = 3});
 
   Guarded<int> const offsets(source.offsets, {1, 2}, -1);
   Guarded<int> const columns(source.columns, {0, 3}, -1);
@@ -59,41 +73,117 @@ TEST_F(Spmv, TakesStridedAndConstViews) {
   emmer::CsrMatrix const matrix(100, 77, offsets.view(), columns.view(),
                                 decltype(values.view())::const_type(values.view()));
   emmer::validate(context, matrix);
-  check_product<double>(100, 77, source.entries(), {},
-                        [&](double alpha, auto const& x, double beta, auto const& y) {
-                          emmer::spmv(Space{}, alpha, matrix, x, beta, y);
-                        });
+  Space const instance;
+  check_matrix<double>(instance, matrix, source);
+  check_matrix<double>(instance, emmer::optimize(instance, matrix), source);
+  check_matrix<double>(instance, emmer::transposed(matrix), source, {}, true);
 }
 
-TEST_F(Spmv, KeepsAnInfinityOutOfPaddedRows) {
-  emmer::CsrMatrix const matrix(3, 3, to_device<int>({0, 3, 4, 4}), to_device<int>({0, 1, 2, 1}),
-                                to_device<double>({1, 1, 1, 2}));
-  auto const x = to_device<double>({INFINITY, 3, 4});
-  Array<double> const y("y", 3);
-  auto const ellpack = emmer::to_ellpack_r(context, matrix);
-  emmer::spmv(context, 1, ellpack, x, 0, y);
-  EXPECT_EQ(to_host(y), (std::vector<double>{INFINITY, 6, 0}));
-  EXPECT_EQ(ellpack.width(), 3);
-
-  emmer::spmv(context, 0, matrix, x, 0, y);
-  EXPECT_EQ(to_host(y), std::vector<double>(3));
+TEST_F(Spmv, MultipliesBandedMatrices) {
+  for (Index const gaps : {20, 1000}) {
+    Pattern const pattern = banded(1003, 990, {0, -40, -1, 1, 1, 40}, gaps);
+    check_formats<float>(context, RandomCsr<float>(pattern, 990));
+    check_formats<double>(context, RandomCsr<double>(pattern, 990), {.start = 1, .stride = 2});
+    check_formats<Complex>(context, RandomCsr<Complex>(pattern, 990));
+    check_formats<std::complex<float>>(context,
+                                       RandomCsr<float, unsigned, std::size_t>(pattern, 990));
+    check_formats<double>(context, RandomCsr<float, std::int64_t, std::int64_t>(pattern, 990));
+  }
+  for (Index const count : {31, 32, 33}) {
+    std::vector<Index> diagonals(count);
+    std::iota(diagonals.begin(), diagonals.end(), 0);
+    check_formats<float>(context, RandomCsr<float>(banded(200, 300, diagonals, 50), 300));
+  }
 }
 
-TEST_F(Spmv, SharesItsViewsWhileEllpackIsASnapshot) {
-  auto const values = to_device<double>({2});
-  emmer::CsrMatrix const matrix(1, 1, to_device<int>({0, 1}), to_device<int>({0}), values);
-  auto const ellpack = emmer::to_ellpack_r(context, matrix);
-  Array<double> const shared = matrix.values();
-  Kokkos::deep_copy(shared, 5.0);
-  Array<double> const y("y", 1);
-  emmer::spmv(context, 1, matrix, to_device<double>({1}), 0, y);
-  emmer::spmv(context, 10, ellpack, to_device<double>({1}), 1, y);
-  EXPECT_EQ(to_host(y)[0], 25);
-  EXPECT_EQ(to_host(values)[0], 5);
+TEST_F(Spmv, MultipliesByTheTranspose) {
+  for (auto const& [rows, cols] :
+       std::vector<std::pair<Index, Index>>{{1, 1}, {300, 2}, {3, 5000}, {30'000, 9000}})
+    check_transposed<double>(context, RandomCsr<double>(row_lengths(rows, 4), cols));
+  check_transposed<double>(context, RandomCsr<double>(lengths_around_cuts(), 700), {.stride = 2});
+  check_transposed<double>(context, RandomCsr<double>(banded(500, 600, {-3, 0, 70}, 30), 600));
+  check_transposed<double>(context, RandomCsr<double>(std::vector<Index>(5), 3));
+  check_transposed<double>(context, RandomCsr<double>(std::vector<Index>(5), 0));
+  check_transposed<double>(context, RandomCsr<double>(Pattern{}, 3));
+  check_transposed<Complex>(context, RandomCsr<Complex>(row_lengths(100, 20), 77));
+}
+
+TEST_F(Spmv, ConjugatesOnlyWhenAsked) {
+  emmer::CsrMatrix const matrix(1, 2, to_device<int>({0, 1}), to_device<int>({1}),
+                                to_device<Complex>({{1, 2}}));
+  Array<Complex> const y("y", 2);
+  auto const product = [&](auto const& transposed) {
+    emmer::spmv(context, 1, transposed, to_device<Complex>({{0, 1}}), 0, y);
+    return to_host(y);
+  };
+  EXPECT_EQ(product(emmer::transposed(matrix)), (std::vector<Complex>{0, {-2, 1}}));
+  EXPECT_EQ(product(emmer::optimize(context, emmer::transposed(matrix))),
+            (std::vector<Complex>{0, {-2, 1}}));
+  EXPECT_EQ(product(emmer::conjugate_transposed(matrix)), (std::vector<Complex>{0, {2, 1}}));
+}
+
+template <class Scalar, class Source>
+void check_each_count(emmer::Context<Space>& context, Source const& source) {
+  auto const csr = source.on_device();
+  auto const optimized = emmer::optimize(context, csr);
+  for (Index const count : {0, 1, 2, 3, 4, 7, 8, 10}) {
+    for (Columns const& columns :
+         std::vector<Columns>{{count, true}, {count, true, 1, 1}, {count, false, 3}}) {
+      check_columns<Scalar>(context, csr, source.rows, source.cols, source.entries(), columns);
+      check_columns<Scalar>(context, optimized, source.rows, source.cols, source.entries(),
+                            columns);
+    }
+  }
+}
+
+TEST_F(Spmv, MultipliesSeveralVectors) {
+  check_each_count<double>(context, RandomCsr<double>(row_lengths(300, 9), 70));
+  check_each_count<double>(context, RandomCsr<double>(banded(200, 210, {-1, 0, 9}, 30), 210));
+  check_each_count<double>(context, RandomCsr<double>(std::vector<Index>(5), 3));
+  check_each_count<Complex>(context, RandomCsr<Complex>(row_lengths(100, 9), 70));
+
+  RandomCsr<double> const uneven(lengths_around_cuts(), 70);
+  auto const csr = uneven.on_device();
+  EntryList const mirrored = [&](auto const& visit) {
+    uneven.entries()([&](Index i, Index j, Exact value) { visit(j, i, value); });
+  };
+  for (Columns const& columns : std::vector<Columns>{{10, true}, {3, false}}) {
+    check_columns<double>(context, csr, uneven.rows, 70, uneven.entries(), columns);
+    check_columns<double>(context, emmer::to_sliced_ell(context, csr), uneven.rows, 70,
+                          uneven.entries(), columns);
+    check_columns<double>(context, emmer::transposed(csr), 70, uneven.rows, mirrored, columns);
+  }
+}
+
+TEST_F(Spmv, KeepsAnInfinityInTheRowsThatHaveItsColumn) {
+  auto uneven = RandomCsr<double>::scattered(lengths_around_cuts(), 100'000);
+  for (Pattern const& pattern :
+       std::vector<Pattern>{banded(1000, 1000, {-1, 0, 1, 50}, 10), uneven,
+                            RandomCsr<double>::scattered(row_lengths(1000, 9), 1000)}) {
+    std::vector<double> x(100'000, 1);
+    for (std::size_t column = 0; column < x.size(); column += 37) x[column] = INFINITY;
+    auto const csr = RandomCsr<double>(pattern, std::ssize(x)).on_device();
+    auto const check = [&](auto const& matrix) {
+      Array<double> const y("y", csr.rows());
+      emmer::spmv(context, 1, matrix, to_device(x), 0, y);
+      auto const found = to_host(y);
+      for (Index row = 0; row < csr.rows(); ++row) {
+        bool const meets =
+            std::ranges::any_of(pattern[row], [](Index column) { return column % 37 == 0; });
+        ASSERT_EQ(std::isfinite(found[row]), !meets) << "row " << row;
+      }
+      emmer::spmv(context, 0, matrix, to_device(x), 0, y);
+      EXPECT_EQ(to_host(y), std::vector<double>(csr.rows()));
+    };
+    check(csr);
+    check(emmer::to_ellpack_r(context, csr));
+    check(emmer::to_sliced_ell(context, csr));
+    check(emmer::optimize(context, csr));
+  }
 }
 
 TEST_F(Spmv, RefusesBadArguments) {
-  auto const matrix = RandomCsr<double>({1, 1, 1}, 3).on_device();
+  auto const matrix = RandomCsr<double>(std::vector<Index>{1, 1, 1}, 3).on_device();
   Array<double> const x("x", 3);
   EXPECT_EQ(
       message_of([&] { emmer::spmv(context, 1, matrix, x, 0, Array<double>("y", 4)); }),
@@ -110,18 +200,19 @@ TEST_F(Spmv, RefusesBadArguments) {
   EXPECT_TRUE(contains(
       message_of([&] { emmer::CsrMatrix(3, 3, matrix.row_offsets(), matrix.row_offsets(), x); }),
       "4 columns but 3 values"));
+  using Vectors = Kokkos::View<double**, Memory>;
+  EXPECT_EQ(message_of([&] {
+              emmer::spmv(context, 1, matrix, Vectors("x", 3, 2), 0, Vectors("y", 3, 5));
+            }),
+            "emmer::spmv: x has 2 columns but y has 5");
+  auto const wide = emmer::transposed(RandomCsr<double>(std::vector<Index>{1}, 3).on_device());
+  EXPECT_TRUE(
+      contains(message_of([&] { emmer::spmv(context, 1, wide, x, 0, Array<double>("y", 1)); }),
+               "the matrix is 3 x 1"));
   context.settings<emmer::SpmvSettings>().lanes_per_row = 3;
   EXPECT_TRUE(
       contains(message_of([&] { emmer::spmv(context, 1, matrix, x, 0, Array<double>("y", 3)); }),
                "lanes_per_row is 3"));
-}
-
-TEST_F(Spmv, RefusesAnAbsurdEllpack) {
-  std::vector<Index> lengths(100'000, 1);
-  lengths[7] = 100'000;
-  auto const matrix = RandomCsr<double>(lengths, 10).on_device();
-  EXPECT_TRUE(contains(message_of([&] { emmer::to_ellpack_r(context, matrix); }),
-                       "keep this matrix in CSR"));
 }
 
 TEST(ValidateCsr, NamesTheFault) {

@@ -18,6 +18,21 @@ TEST(ValidateMacro, MakesEveryCallCheckDeviceData) {
   EXPECT_EQ(to_host(y)[0], 5);
 }
 
+TEST(ValidateMacro, MakesRefreshCheckThePattern) {
+  auto const with_columns = [](std::vector<int> const& columns, float value) {
+    return emmer::CsrMatrix(2, 3, to_device<int>({0, 1, 3}), to_device(columns),
+                            to_device(std::vector(3, value)));
+  };
+  auto const sliced = emmer::to_sliced_ell(Space{}, with_columns({0, 1, 2}, 1));
+  emmer::refresh_values(Space{}, sliced, with_columns({0, 1, 2}, 2));
+  EXPECT_TRUE(contains(
+      message_of([&] { emmer::refresh_values(Space{}, sliced, with_columns({0, 1, 0}, 3)); }),
+      "pattern"));
+  Array<float> const y("y", 2);
+  emmer::spmv(Space{}, 1, sliced, to_device<float>({1, 10, 100}), 0, y);
+  EXPECT_EQ(to_host(y), (std::vector<float>{2, 220}));
+}
+
 TEST(ValidateMacro, MakesSortsCheckOffsetsAndIndices) {
   auto const keys = to_device<char>({3, 2, 1});
   EXPECT_TRUE(

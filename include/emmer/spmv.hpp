@@ -1,5 +1,7 @@
 #pragma once
 
+// Wherever a CsrMatrix is taken, so is a KokkosSparse::CrsMatrix, with no copy.
+
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <type_traits>
@@ -8,61 +10,160 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/product.hpp"
+#include "emmer/core/transposed.hpp"
+#include "emmer/sparse/checks.hpp"
+#include "emmer/sparse/convert.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
 #include "emmer/sparse/dispatch.hpp"
-#include "emmer/sparse/ellpack_r_matrix.hpp"
+#include "emmer/sparse/same_pattern.hpp"
 #include "emmer/sparse/settings.hpp"
-#include "emmer/sparse/to_ellpack_r.hpp"
+#include "emmer/sparse/snapshot.hpp"
+#include "emmer/sparse/team.hpp"
 #include "emmer/sparse/validation.hpp"
 
 namespace emmer {
+namespace detail::sparse {
+
+/// A `Format` with the types of `Matrix`, in the memory of `On`.
+template <template <class, class, class, class> class Format, class On, class Matrix,
+          class Csr = StoredCsr<Matrix>>
+using Converted =
+    Format<std::remove_const_t<typename Csr::value_type>, typename SpaceOf<On>::memory_space,
+           typename Csr::ordinal_type, typename Csr::offset_type>;
+
+}  // namespace detail::sparse
+
+template <class Matrix>
+  requires detail::sparse::AnyCsr<Matrix> || detail::sparse::AnySnapshot<Matrix>
+Transposed<Matrix> transposed(Matrix const& matrix) {
+  static_assert(
+      detail::sparse::AnyCsr<Matrix>,
+      "emmer: a snapshot cannot be transposed, so make one with optimize(on, transposed(A)).");
+  return {matrix, false};
+}
+
+template <class Matrix>
+  requires detail::sparse::AnyCsr<Matrix> || detail::sparse::AnySnapshot<Matrix>
+Transposed<Matrix> conjugate_transposed(Matrix const& matrix) {
+  return {transposed(matrix).matrix, true};
+}
 
 /// Throws unless the row offsets rise from 0 to nnz() and every column is within the matrix.
 /// Reads device data, and so waits.
-template <detail::Executor On, detail::FloatingScalar Value, class Memory,
-          detail::IndexInteger Ordinal, detail::IndexInteger Offset>
-void validate(On&& on, CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+template <detail::Executor On, detail::sparse::AnyCsr Matrix>
+void validate(On&& on, Matrix const& matrix) {
   using namespace detail;
-  static_assert(can_access<SpaceOf<On>, Memory>,
-                "emmer: the matrix must be in memory that the execution space can reach.");
+  sparse::check_memory<SpaceOf<On>, Matrix>();
   Kokkos::Profiling::ScopedRegion const region("emmer::validate");
-  sparse::validate_csr(space_of(on), matrix);
+  sparse::validate_csr(space_of(on), sparse::as_csr(matrix));
 }
 
 /// A copy of the matrix in ELLPACK-R, which suits rows of nearly equal length.
-template <detail::Executor On, detail::FloatingScalar Value, class Memory,
-          detail::IndexInteger Ordinal, detail::IndexInteger Offset>
-EllpackRMatrix<std::remove_const_t<Value>, typename detail::SpaceOf<On>::memory_space, Ordinal>
-to_ellpack_r(On&& on, CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+template <detail::Executor On, detail::sparse::AnyCsr Matrix>
+detail::sparse::Converted<EllpackRMatrix, On, Matrix> to_ellpack_r(On&& on, Matrix const& matrix) {
   using namespace detail;
-  static_assert(can_access<SpaceOf<On>, Memory>,
-                "emmer: the matrix must be in memory that the execution space can reach.");
-  if constexpr (validate_every_call) validate(on, matrix);
+  auto const csr = sparse::checked_arrays("to_ellpack_r", space_of(on), matrix);
   Kokkos::Profiling::ScopedRegion const region("emmer::to_ellpack_r");
-  return sparse::convert_to_ellpack_r(space_of(on), matrix);
+  return sparse::Converted<EllpackRMatrix, On, Matrix>(
+      sparse::ellpack_r_storage(space_of(on), csr));
 }
 
-/// y = alpha A x + beta y, for a CsrMatrix or an EllpackRMatrix.
+/// A copy of the matrix in sliced ELL, which suits rows of any lengths.
+template <detail::Executor On, detail::sparse::AnyCsr Matrix>
+detail::sparse::Converted<SlicedEllMatrix, On, Matrix> to_sliced_ell(On&& on,
+                                                                     Matrix const& matrix) {
+  using namespace detail;
+  auto const csr = sparse::checked_arrays("to_sliced_ell", space_of(on), matrix);
+  Kokkos::Profiling::ScopedRegion const region("emmer::to_sliced_ell");
+  return sparse::Converted<SlicedEllMatrix, On, Matrix>(
+      sparse::sliced_ell_storage(space_of(on), csr));
+}
+
+/// A copy of A, transposed(A) or conjugate_transposed(A), in the format that its pattern suits.
+template <detail::Executor On, detail::sparse::CsrArgument Matrix>
+detail::sparse::Converted<OptimizedMatrix, On, Matrix> optimize(On&& on, Matrix const& matrix) {
+  using namespace detail;
+  using Result = sparse::Converted<OptimizedMatrix, On, Matrix>;
+  auto const& space = space_of(on);
+  auto const csr = sparse::checked_arrays("optimize", space, matrix);
+  Kokkos::Profiling::ScopedRegion const region("emmer::optimize");
+  if constexpr (sparse::is_transposed_csr<Matrix>) {
+    auto const copy = sparse::transposed_copy(space, csr, sparse::reading_of(matrix));
+    auto storage = sparse::optimized_storage(space, sparse::arrays_of(copy));
+    storage.source = sparse::reading_of(matrix);
+    return Result(storage);
+  } else {
+    return Result(sparse::optimized_storage(space, csr));
+  }
+}
+
+/// Gives a snapshot, and its copies, the values of a matrix with the pattern that it was made from.
+/// A snapshot of transposed(A) takes A or transposed(A) alike.
+template <detail::Executor On, detail::sparse::AnySnapshot Snapshot,
+          detail::sparse::CsrArgument Matrix>
+void refresh_values(On&& on, Snapshot const& snapshot, Matrix const& matrix) {
+  using namespace detail;
+  sparse::check_memory<SpaceOf<On>, Snapshot>();
+  auto const& space = space_of(on);
+  auto const& storage = storage_of(snapshot);
+  auto const csr = sparse::checked_arrays("refresh_values", space, matrix);
+  static_assert(std::is_same_v<decltype(storage.rest()) const, decltype(csr)>,
+                "emmer: the matrix must have the value and index types of the snapshot.");
+  require(!sparse::is_transposed_csr<Matrix> || sparse::reading_of(matrix) == storage.source,
+          "refresh_values", "the matrix is not transposed or conjugated as the snapshot's was");
+  sparse::require_same_sizes(storage, csr);
+
+  Kokkos::Profiling::ScopedRegion const region("emmer::refresh_values");
+  auto const refresh = [&](auto const& source) {
+    if constexpr (validate_every_call) sparse::require_same_pattern(space, storage, source);
+    sparse::fill_values(space, source, storage);
+  };
+  if (storage.source == sparse::Reading::plain) return refresh(csr);
+  if constexpr (sparse::is_optimized<Snapshot>) {
+    auto const copy = sparse::transposed_copy(space, csr, storage.source);
+    refresh(sparse::arrays_of(copy));
+    space.fence("emmer::sparse::refresh_values");
+  }
+}
+
+/// y = alpha A x + beta y, for a CSR matrix, transposed or not, or a snapshot. An x and a y of rank
+/// 2 hold a vector in each column.
 template <detail::Executor On, detail::Number Alpha, detail::sparse::SparseMatrix Matrix,
           detail::AnyView X, detail::Number Beta, detail::AnyView Y>
 void spmv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y const& y) {
   using namespace detail;
-  static_assert(can_access<SpaceOf<On>, Matrix>,
-                "emmer: the matrix must be in memory that the execution space can reach.");
-  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "emmer: x and y must have rank 1.");
-  check_product_types<SpaceOf<On>, typename Matrix::value_type, Alpha, X, Beta, Y>();
-  check_vectors("spmv", matrix.rows(), matrix.cols(), x, y);
-  auto const operands = operands_of(alpha, x, beta, y);
-  if constexpr (sparse::is_csr<Matrix>) {
-    require_apart("spmv", "the matrix's values", matrix.values(), "y", y);
-    if constexpr (validate_every_call) validate(on, matrix);
-  }
   auto&& context = context_of(on);
   auto const settings = settings_of<SpmvSettings>(context);
   sparse::check_settings(settings);
+  auto const reduced = sparse::checked_matrix(context.space(), matrix, y);
+  auto const vectors = sparse::checked_vectors<SpaceOf<On>, typename decltype(reduced)::Entry>(
+      reduced.rows, reduced.cols, alpha, x, beta, y);
 
   Kokkos::Profiling::ScopedRegion const region("emmer::spmv");
-  sparse::multiply(context.space(), settings, matrix, operands);
+  sparse::multiply<rank_of<X> == 2>(context, settings, reduced, vectors);
 }
 
+namespace team {
+
+/// y = alpha A x + beta y for a CSR matrix, by the whole team, with a barrier before and after. The
+/// row offsets need not start at 0, so the matrix may be some rows of a larger one.
+template <detail::TeamMember Member, detail::Number Alpha, detail::sparse::AnyCsr Matrix,
+          detail::AnyView X, detail::Number Beta, detail::AnyView Y>
+KOKKOS_FUNCTION void spmv(Member const& member, Alpha alpha, Matrix const& matrix, X const& x,
+                          Beta beta, Y const& y) {
+  using namespace detail;
+  using Space = typename Member::execution_space;
+  static_assert(rank_of<X> == 1 && rank_of<Y> == 1,
+                "emmer: team::spmv takes an x and a y of rank 1.");
+  sparse::check_memory<Space, Matrix>();
+  check_product_types<Space, typename Matrix::value_type, Alpha, X, Beta, Y>();
+  auto const csr = sparse::arrays_of(sparse::as_csr(matrix));
+  if (extent_of(x) != csr.cols || extent_of(y) != csr.rows)
+    Kokkos::abort("emmer::team::spmv: x needs an element for each column, and y for each row");
+  if (csr.rows > 0 && static_cast<void const*>(x.data()) == y.data() && csr.cols > 0)
+    Kokkos::abort("emmer::team::spmv: x and y overlap");
+  sparse::team_multiply(member, csr, operands_of(alpha, x, beta, y));
+}
+
+}  // namespace team
 }  // namespace emmer

@@ -8,7 +8,9 @@
 
 namespace test {
 
-/// Rows of the given lengths, with columns that are unsorted and may repeat.
+using Pattern = std::vector<std::vector<Index>>;
+
+/// A matrix on the host, with random values.
 template <class Entry, class Ordinal = int, class Offset = int>
 struct RandomCsr {
   Index rows;
@@ -17,14 +19,26 @@ struct RandomCsr {
   std::vector<Ordinal> columns;
   std::vector<Entry> values;
 
-  RandomCsr(std::vector<Index> const& lengths, Index width)
-      : rows(std::ssize(lengths)), cols(width) {
-    std::mt19937_64 engine(rows);
-    for (Index const length : lengths) {
-      for (Index k = 0; k < length; ++k) columns.push_back(static_cast<Ordinal>(engine() % cols));
+  RandomCsr(Pattern const& pattern, Index width) : rows(std::ssize(pattern)), cols(width) {
+    for (auto const& row : pattern) {
+      for (Index const column : row) columns.push_back(static_cast<Ordinal>(column));
       offsets.push_back(static_cast<Offset>(columns.size()));
     }
     values = random_numbers<Entry>(std::ssize(columns), 4);
+  }
+
+  /// Rows of the given lengths, with columns that are unsorted and may repeat.
+  RandomCsr(std::vector<Index> const& lengths, Index width)
+      : RandomCsr(scattered(lengths, width), width) {}
+
+  static Pattern scattered(std::vector<Index> const& lengths, Index width) {
+    std::mt19937_64 engine(lengths.size());
+    Pattern pattern;
+    for (Index const length : lengths) {
+      for (Index& column : pattern.emplace_back(length))
+        column = static_cast<Index>(engine() % width);
+    }
+    return pattern;
   }
 
   auto on_device() const {
@@ -49,20 +63,119 @@ inline std::vector<Index> row_lengths(Index rows, Index mean) {
   return lengths;
 }
 
-template <class Scalar, class On, class Source>
-void check_both_formats(On& on, Source const& source, Placement vectors = {}) {
+/// Row i has column i + d for each of the diagonals d, in their order, unless that is outside the
+/// matrix or, with a chance of 1 in `gaps`, left out.
+inline Pattern banded(Index rows, Index cols, std::vector<Index> const& diagonals, Index gaps) {
+  std::mt19937_64 engine(rows);
+  Pattern pattern(rows);
+  for (Index row = 0; row < rows; ++row) {
+    for (Index const diagonal : diagonals) {
+      if (row + diagonal >= 0 && row + diagonal < cols && engine() % gaps != 0)
+        pattern[row].push_back(row + diagonal);
+    }
+  }
+  return pattern;
+}
+
+/// Long rows that start at, end at and cross multiples of 4096 entries, with empty rows there too.
+inline std::vector<Index> lengths_around_cuts() {
+  std::vector<Index> lengths{0, 4096, 0, 0, 4095, 2, 8191, 0, 1, 13'000, 0};
+  lengths.resize(300, 1);
+  lengths.insert(lengths.end(), 40, 300);
+  lengths.insert(lengths.end(), {0, 5000, 0, 0});
+  return lengths;
+}
+
+/// Checks `matrix`, which stands for `source`, or for its conjugate transpose.
+template <class Scalar, class On, class Matrix, class Source>
+void check_matrix(On& on, Matrix const& matrix, Source const& source, Placement vectors = {},
+                  bool conjugate_transposed = false) {
   SCOPED_TRACE(testing::Message() << source.rows << " x " << source.cols << " with "
                                   << source.values.size() << " entries");
-  auto const check = [&](auto const& matrix) {
-    EXPECT_EQ(matrix.nnz(), std::ssize(source.values));
-    check_product<Scalar>(source.rows, source.cols, source.entries(), vectors,
-                          [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
-                            emmer::spmv(on, alpha, matrix, x, beta, y);
-                          });
+  auto const product = [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
+    emmer::spmv(on, alpha, matrix, x, beta, y);
   };
+  if (!conjugate_transposed)
+    return check_product<Scalar>(source.rows, source.cols, source.entries(), vectors, product);
+  EntryList const mirrored = [&](auto const& visit) {
+    source.entries()([&](Index i, Index j, Exact value) { visit(j, i, std::conj(value)); });
+  };
+  check_product<Scalar>(source.cols, source.rows, mirrored, vectors, product);
+}
+
+template <class Scalar, class On, class Source>
+void check_formats(On& on, Source const& source, Placement vectors = {}) {
   auto const csr = source.on_device();
-  check(csr);
-  check(emmer::to_ellpack_r(on, csr));
+  auto const check = [&](char const* format, auto const& matrix) {
+    SCOPED_TRACE(format);
+    EXPECT_EQ(matrix.nnz(), csr.nnz());
+    check_matrix<Scalar>(on, matrix, source, vectors);
+  };
+  check("CSR", csr);
+  check("ELLPACK-R", emmer::to_ellpack_r(on, csr));
+  check("sliced ELL", emmer::to_sliced_ell(on, csr));
+  check("optimized", emmer::optimize(on, csr));
+}
+
+template <class Scalar, class On, class Source>
+void check_transposed(On& on, Source const& source, Placement vectors = {}) {
+  auto const matrix = emmer::conjugate_transposed(source.on_device());
+  check_matrix<Scalar>(on, matrix, source, vectors, true);
+  check_matrix<Scalar>(on, emmer::optimize(on, matrix), source, vectors, true);
+}
+
+/// How the vectors of a rank-2 x or y lie.
+struct Columns {
+  Index count;
+  bool side_by_side;
+  Index padding = 0;
+  Index start = 0;
+
+  Kokkos::LayoutStride layout(Index length) const {
+    return side_by_side ? Kokkos::LayoutStride(length, count + padding, count, 1)
+                        : Kokkos::LayoutStride(length, 1, count, length + padding);
+  }
+  Index place(Index length, Index i, Index vector) const {
+    return start +
+           (side_by_side ? i * (count + padding) + vector : vector * (length + padding) + i);
+  }
+  Index size(Index length) const { return start + (length + padding) * (count + padding); }
+};
+
+/// Checks a product with several vectors, as one with a block-diagonal matrix. The padding of y
+/// must stay as it was, and that of x is never used.
+template <class Scalar, class On, class Matrix>
+void check_columns(On& on, Matrix const& matrix, Index rows, Index cols, EntryList const& entries,
+                   Columns const& given) {
+  SCOPED_TRACE(testing::Message() << given.count << " vectors, side by side " << given.side_by_side
+                                  << ", padding " << given.padding << ", start " << given.start);
+  EntryList const blocks = [&](auto const& visit) {
+    for (Index vector = 0; vector < given.count; ++vector) {
+      entries([&](Index i, Index j, Exact value) {
+        visit(given.place(rows, i, vector), given.place(cols, j, vector), value);
+      });
+    }
+  };
+  std::vector<bool> is_output(given.size(rows));
+  for (Index i = 0; i < rows * given.count; ++i)
+    is_output[given.place(rows, i % rows, i / rows)] = true;
+
+  check_product<Scalar>(
+      given.size(rows), given.size(cols), blocks, {},
+      [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
+        using Vectors = Kokkos::View<Scalar**, Kokkos::LayoutStride, Memory>;
+        auto const before = to_host(y);
+        emmer::spmv(on, alpha, matrix,
+                    typename Vectors::const_type(x.data() + given.start, given.layout(cols)), beta,
+                    Vectors(y.data() + given.start, given.layout(rows)));
+        auto after = to_host(y);
+        for (std::size_t i = 0; i < after.size(); ++i) {
+          if (is_output[i]) continue;
+          ASSERT_TRUE(same_bits(after[i], before[i])) << "padding " << i << " was written";
+          after[i] = beta == Scalar(0) ? Scalar(0) : beta * before[i];
+        }
+        Kokkos::deep_copy(Array<Scalar>(y.data(), y.size()), to_device(after));
+      });
 }
 
 }  // namespace test

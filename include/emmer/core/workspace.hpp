@@ -74,6 +74,23 @@ T* workspace(Context<Space>& context, Index count) {
       context.space(), "emmer::context::workspace", count);
 }
 
+template <class Memory>
+struct Counters {
+  Kokkos::View<unsigned*, Memory> zeros;
+};
+
+/// At least `count` counters that are 0, and that each kernel must leave so.
+template <class Space>
+unsigned* zeroed_counters(Context<Space>& context, Index count) {
+  char const* const label = "emmer::context::counters";
+  auto& counters = resource<Counters<typename Space::memory_space>>(context).zeros;
+  if (static_cast<Index>(counters.size()) < count) {
+    if (counters.is_allocated()) context.space().fence(label);
+    counters = zeros<unsigned>(context.space(), label, count);
+  }
+  return counters.data();
+}
+
 template <std::size_t Bytes>
 struct alignas(Bytes) AlignedLine {};
 

@@ -9,6 +9,7 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/errors.hpp"
+#include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 
 namespace emmer {
@@ -31,10 +32,10 @@ class CsrMatrix {
   CsrMatrix() = default;
 
   /// Row i has the entries from row_offsets(i) up to row_offsets(i + 1). Only extents are checked
-  /// here; `validate` checks the offsets and columns.
+  /// here; `validate` checks the offsets and columns. In device code, wrong extents abort.
   template <detail::AnyView Offsets, detail::AnyView Columns, detail::AnyView Values>
-  CsrMatrix(std::int64_t rows, std::int64_t cols, Offsets const& row_offsets,
-            Columns const& columns, Values const& values)
+  KOKKOS_FUNCTION CsrMatrix(std::int64_t rows, std::int64_t cols, Offsets const& row_offsets,
+                            Columns const& columns, Values const& values)
       : rows_(rows), cols_(cols) {
     using namespace detail;
     static_assert(rank_of<Offsets> == 1 && rank_of<Columns> == 1 && rank_of<Values> == 1,
@@ -44,14 +45,11 @@ class CsrMatrix {
             Kokkos::SpaceAccessibility<MemorySpace, typename Columns::memory_space>::assignable &&
             Kokkos::SpaceAccessibility<MemorySpace, typename Values::memory_space>::assignable,
         "emmer: a CsrMatrix's offsets, columns and values must be in its memory space.");
-    require(rows >= 0 && cols >= 0, "CsrMatrix", "the size ", rows, " x ", cols, " is negative");
-    require(extent_of(row_offsets) - 1 == rows || (rows == 0 && row_offsets.size() == 0),
-            "CsrMatrix", rows, " rows need one offset more than that, but there are ",
-            extent_of(row_offsets));
-    require(extent_of(columns) == extent_of(values), "CsrMatrix", "there are ", extent_of(columns),
-            " columns but ", extent_of(values), " values");
-    require(std::cmp_less_equal(extent_of(values), std::numeric_limits<Offset>::max()), "CsrMatrix",
-            extent_of(values), " entries are too many for the offsets' type");
+    Index const offsets = extent_of(row_offsets);
+    KOKKOS_IF_ON_HOST((check_extents(offsets, extent_of(columns), extent_of(values));))
+    KOKKOS_IF_ON_DEVICE(
+        (if ((rows != 0 && offsets - 1 != rows) || columns.size() != values.size())
+             Kokkos::abort("emmer::CsrMatrix: the Views' extents do not suit the matrix");))
     row_offsets_ = row_offsets;
     columns_ = columns;
     values_ = values;
@@ -66,6 +64,18 @@ class CsrMatrix {
   KOKKOS_FUNCTION Array<Value> const& values() const { return values_; }
 
  private:
+  void check_extents(std::int64_t offsets, std::int64_t columns, std::int64_t values) const {
+    using detail::require;
+    require(rows_ >= 0 && cols_ >= 0, "CsrMatrix", "the size ", rows_, " x ", cols_,
+            " is negative");
+    require(offsets - 1 == rows_ || (rows_ == 0 && offsets == 0), "CsrMatrix", rows_,
+            " rows need one offset more than that, but there are ", offsets);
+    require(columns == values, "CsrMatrix", "there are ", columns, " columns but ", values,
+            " values");
+    require(std::cmp_less_equal(values, std::numeric_limits<Offset>::max()), "CsrMatrix", values,
+            " entries are too many for the offsets' type");
+  }
+
   std::int64_t rows_ = 0;
   std::int64_t cols_ = 0;
   Array<Offset const> row_offsets_;
@@ -74,7 +84,7 @@ class CsrMatrix {
 };
 
 template <detail::AnyView Offsets, detail::AnyView Columns, detail::AnyView Values>
-CsrMatrix(std::int64_t, std::int64_t, Offsets, Columns, Values)
+KOKKOS_DEDUCTION_GUIDE CsrMatrix(std::int64_t, std::int64_t, Offsets, Columns, Values)
     -> CsrMatrix<typename Values::value_type, typename Values::memory_space,
                  detail::ElementOf<Columns>, detail::ElementOf<Offsets>>;
 
@@ -84,25 +94,71 @@ namespace detail::sparse {
 template <class Entry, class Ordinal, class Offset>
 struct CsrArrays {
   Index rows;
+  Index cols;
   Index nnz;
   Strided<Offset const> offsets;
   Strided<Ordinal const> columns;
   Strided<Entry const> values;
+  Index const* row_numbers = nullptr;  ///< Where these are only some rows of a matrix, which.
 
-  KOKKOS_FORCEINLINE_FUNCTION Range row(Index i) const {
-    return {static_cast<Index>(offsets[i]), static_cast<Index>(offsets[i + 1])};
+  KOKKOS_FORCEINLINE_FUNCTION Index start(Index i) const { return static_cast<Index>(offsets[i]); }
+  KOKKOS_FORCEINLINE_FUNCTION Range row(Index i) const { return {start(i), start(i + 1)}; }
+  KOKKOS_FORCEINLINE_FUNCTION Index length(Index i) const { return start(i + 1) - start(i); }
+  KOKKOS_FORCEINLINE_FUNCTION Index column(Index entry) const {
+    return static_cast<Index>(columns[entry]);
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION Index row_number(Index i) const {
+    return row_numbers == nullptr ? i : row_numbers[i];
+  }
+
+  KOKKOS_FUNCTION Index row_of(Index entry) const {
+    return first_where({0, rows}, [&](Index i) { return start(i + 1) > entry; });
+  }
+
+  KOKKOS_FUNCTION bool is_contiguous() const { return columns.stride == 1 && values.stride == 1; }
 };
 
 template <class Value, class Memory, class Ordinal, class Offset>
-CsrArrays<ScalarOf<Value>, Ordinal, Offset> arrays_of(
+KOKKOS_FUNCTION CsrArrays<ScalarOf<Value>, Ordinal, Offset> arrays_of(
     CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   return {matrix.rows(),
+          matrix.cols(),
           matrix.nnz(),
           strided(matrix.row_offsets()),
           strided(matrix.columns()),
           {as_scalars(matrix.values().data()), strided(matrix.values()).stride}};
 }
+
+template <class Value, class Memory, class Ordinal, class Offset>
+KOKKOS_FUNCTION CsrMatrix<Value, Memory, Ordinal, Offset> const& as_csr(
+    CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+  return matrix;
+}
+
+/// A KokkosSparse::CrsMatrix, known by its members so that Kokkos Kernels need not be there. Its
+/// BsrMatrix has these members too, with another meaning.
+template <class Matrix>
+concept KokkosKernelsCrs = requires(Matrix const& matrix) {
+  matrix.numRows();
+  matrix.numCols();
+  matrix.graph.row_map;
+  matrix.graph.entries;
+  matrix.values;
+} && !requires(Matrix const& matrix) { matrix.blockDim(); };
+
+template <KokkosKernelsCrs Matrix>
+KOKKOS_FUNCTION
+    CsrMatrix<typename Matrix::value_type, typename Matrix::memory_space,
+              typename Matrix::non_const_ordinal_type, typename Matrix::non_const_size_type>
+    as_csr(Matrix const& matrix) {
+  return {matrix.numRows(), matrix.numCols(), matrix.graph.row_map, matrix.graph.entries,
+          matrix.values};
+}
+
+/// A CsrMatrix or a KokkosSparse::CrsMatrix.
+template <class Matrix>
+concept AnyCsr = requires(Matrix const& matrix) { sparse::as_csr(matrix); };
 
 }  // namespace detail::sparse
 }  // namespace emmer

@@ -1,24 +1,22 @@
 #pragma once
 
 #include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
-#include "emmer/core/overlap.hpp"
-#include "emmer/core/product.hpp"
-#include "emmer/sparse/csr_matrix.hpp"
-#include "emmer/sparse/ellpack_r_matrix.hpp"
-#include "emmer/sparse/product_cpu.hpp"
-#include "emmer/sparse/product_gpu.hpp"
+#include "emmer/sparse/csr_cpu.hpp"
+#include "emmer/sparse/csr_gpu.hpp"
 #include "emmer/sparse/settings.hpp"
+#include "emmer/sparse/slices_cpu.hpp"
+#include "emmer/sparse/slices_gpu.hpp"
+#include "emmer/sparse/snapshot.hpp"
+#include "emmer/sparse/transpose.hpp"
+#include "emmer/sparse/vectors.hpp"
 
 namespace emmer::detail::sparse {
 
 template <class Matrix>
-inline constexpr bool is_csr = false;
-template <class Value, class Memory, class Ordinal, class Offset>
-inline constexpr bool is_csr<CsrMatrix<Value, Memory, Ordinal, Offset>> = true;
-
-template <class Matrix>
-concept SparseMatrix = requires(Matrix const& matrix) { sparse::arrays_of(matrix); };
+concept SparseMatrix = CsrArgument<Matrix> || AnySnapshot<Matrix>;
 
 inline void check_settings(SpmvSettings const& settings) {
   int const lanes = settings.lanes_per_row;
@@ -27,32 +25,98 @@ inline void check_settings(SpmvSettings const& settings) {
           product_threads);
 }
 
-template <bool Contiguous, class Space, class Matrix, class Scalar>
-void run_kernel(Space const& space, [[maybe_unused]] SpmvSettings const& settings,
-                Matrix const& matrix, Operands<Scalar> const& operands) {
+template <class Csr>
+struct TransposedArrays {
+  Csr csr;
+  bool conjugated;
+};
+
+template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
+void run_kernels(Context<Space>& context, [[maybe_unused]] int lanes,
+                 CsrArrays<Entry, Ordinal, Offset> const& csr, Vectors const& vectors) {
   if constexpr (arch::is_gpu<Space>) {
-    multiply_gpu<Contiguous>(space, settings.lanes_per_row, arrays_of(matrix), matrix.nnz(),
-                             operands);
+    multiply_csr_gpu(context, lanes, csr, vectors);
   } else {
-    multiply_cpu<Contiguous>(space, arrays_of(matrix), operands);
+    multiply_csr_cpu(context, csr, vectors);
   }
 }
 
-template <class Space, class Matrix, class Scalar>
-void multiply(Space const& space, SpmvSettings const& settings, Matrix const& matrix,
-              Operands<Scalar> const& operands) {
-  bool contiguous = operands.x.stride == 1;
-  if constexpr (is_csr<Matrix>) {
-    auto const csr = arrays_of(matrix);
-    contiguous &= csr.columns.stride == 1 && csr.values.stride == 1;
-  }
-  if (matrix.nnz() == 0 || is_zero(operands.alpha)) {
-    arch::launch_range(space, "emmer::sparse::scale", matrix.rows(),
-                       ScaleY<Scalar>{operands.beta, operands.y});
-  } else if (contiguous) {
-    run_kernel<true>(space, settings, matrix, operands);
+template <class Space, class Csr, class Vectors>
+void run_kernels(Context<Space>& context, [[maybe_unused]] int lanes,
+                 TransposedArrays<Csr> const& matrix, Vectors const& vectors) {
+  if constexpr (arch::is_gpu<Space>) {
+    multiply_transposed_gpu(context, lanes, matrix.csr, matrix.conjugated, vectors);
   } else {
-    run_kernel<false>(space, settings, matrix, operands);
+    multiply_transposed_cpu(context, matrix.csr, matrix.conjugated, vectors);
+  }
+}
+
+template <class Space, class Entry, class Memory, class Ordinal, class Offset, class Vectors>
+void run_kernels(Context<Space>& context, int lanes,
+                 Storage<Entry, Memory, Ordinal, Offset> const& storage, Vectors const& vectors) {
+  if (!storage.has_slices()) return run_kernels(context, lanes, storage.rest(), vectors);
+  if constexpr (arch::is_gpu<Space>) {
+    multiply_slices_gpu(context.space(), lanes, storage.sliced(), vectors);
+  } else {
+    multiply_slices_cpu(context.space(), storage.sliced(), vectors);
+  }
+  if (storage.tally.rest_entries > 0) run_kernels(context, 0, storage.rest(), adding(vectors));
+}
+
+/// Whether each bundle of x is one load.
+template <int Width, class Space, class Scalar>
+bool packs_align(VectorSet<Scalar> const& set) {
+  constexpr Index alignment = alignof(arch::Pack<Scalar, Width>);
+  constexpr Index elements = alignment / sizeof(Scalar);
+  return set.x_step == 1 && (!arch::is_gpu<Space> ||
+                             (arch::is_aligned(set.operands.x.data, alignment) &&
+                              set.count % elements == 0 && set.operands.x.stride % elements == 0));
+}
+
+/// Calls run(vectors), with the widest bundles that the set fills.
+template <int Width, class Space, class Scalar, class Run>
+void with_bundles(VectorSet<Scalar> const& set, Run const& run) {
+  if constexpr (Width > 2) {
+    if (set.count < Width) return with_bundles<Width / 2, Space>(set, run);
+  }
+  if (packs_align<Width, Space>(set)) {
+    run(ManyVectors<Scalar, Width, true>{set});
+  } else {
+    run(ManyVectors<Scalar, Width, false>{set});
+  }
+}
+
+/// What a product needs to know of any matrix.
+template <class Value, class Arrays>
+struct ReducedMatrix {
+  using Entry = Value;
+
+  Arrays arrays;  ///< What one of run_kernels takes.
+  Index rows;
+  Index cols;
+  Index nnz;
+  bool is_contiguous;
+};
+
+/// Only with `Many` may there be more than one vector.
+template <bool Many, class Space, class Matrix, class Scalar>
+void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix const& matrix,
+              VectorSet<Scalar> const& set) {
+  auto const run = [&](auto const& vectors) {
+    run_kernels(context, settings.lanes_per_row, matrix.arrays, vectors);
+  };
+  if (matrix.nnz == 0 || set.count == 0 || is_zero(set.operands.alpha)) {
+    arch::launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
+                          ScaleVectors<Scalar>{set, matrix.rows});
+  } else if (set.count > 1) {
+    // A GPU thread has registers for 32 bytes of sums, and a CPU reads x by cache lines.
+    constexpr int width = arch::is_gpu<Space> ? lesser<int>(32 / sizeof(Scalar), 4)
+                                              : lesser<int>(64 / sizeof(Scalar), 8);
+    if constexpr (Many) with_bundles<width, Space>(set, run);
+  } else if (matrix.is_contiguous && set.operands.x.stride == 1) {
+    run(OneVector<Scalar, true>{set.operands});
+  } else {
+    run(OneVector<Scalar, false>{set.operands});
   }
 }
 

@@ -1,0 +1,220 @@
+#pragma once
+
+// The sparse suite's peers, each with its analysis done beforehand.
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "problem.hpp"
+
+#ifdef EMMER_WITH_CUSPARSE
+#include <cusparse.h>
+#endif
+#ifdef EMMER_WITH_MKL
+#include <mkl_spblas.h>
+#endif
+#ifdef EMMER_WITH_KOKKOS_KERNELS
+#include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_spmv.hpp>
+#endif
+
+namespace bench {
+
+/// One row an iteration: with OpenMP, the plain parallel loop.
+template <class Real>
+struct PlainLoop {
+  int const* offsets;
+  int const* columns;
+  Real const* values;
+  Real const* x;
+  Real* y;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    Real sum = 0;
+    for (int k = offsets[row]; k < offsets[row + 1]; ++k) sum += values[k] * x[columns[k]];
+    y[row] = sum;
+  }
+};
+
+template <class Real>
+double with_plain_loop(State& state, Problem<Real> const& problem) {
+  auto const& matrix = problem.matrix;
+  PlainLoop<Real> const loop{matrix.row_offsets().data(), matrix.columns().data(),
+                             matrix.values().data(), problem.x.data(), problem.y.data()};
+  return problem.time(state,
+                      [&] { Kokkos::parallel_for("plain_loop", Range(0, matrix.rows()), loop); });
+}
+
+#ifdef EMMER_WITH_CUSPARSE
+template <class Real>
+class Cusparse {
+ public:
+  explicit Cusparse(Problem<Real> const& problem) : problem_(problem) {
+    check_status(cusparseCreate(&handle_));
+    check_status(cusparseSetStream(handle_, Space{}.cuda_stream()));
+    auto const& csr = problem.matrix;
+    check_status(cusparseCreateConstCsr(&matrix_, csr.rows(), csr.cols(), csr.nnz(),
+                                        csr.row_offsets().data(), csr.columns().data(),
+                                        csr.values().data(), index, index, base, type));
+  }
+  Cusparse(Cusparse const&) = delete;
+  Cusparse& operator=(Cusparse const&) = delete;
+  ~Cusparse() {
+    cusparseDestroySpMat(matrix_);
+    cusparseDestroy(handle_);
+  }
+
+  double time(State& state, cusparseSpMVAlg_t algorithm) const {
+    cusparseDnVecDescr_t x{};
+    cusparseDnVecDescr_t y{};
+    check_status(cusparseCreateDnVec(&x, problem_.matrix.cols(), problem_.x.data(), type));
+    check_status(cusparseCreateDnVec(&y, problem_.matrix.rows(), problem_.y.data(), type));
+    auto const call = [&](auto function, auto* last) {
+      check_status(function(handle_, plain, &one_, matrix_, x, &zero_, y, type, algorithm, last));
+    };
+    std::size_t bytes = 0;
+    call(cusparseSpMV_bufferSize, &bytes);
+    Array<char> const buffer("buffer", bytes + 1);
+    call(cusparseSpMV_preprocess, buffer.data());
+    double const seconds = problem_.time(state, [&] { call(cusparseSpMV, buffer.data()); });
+    cusparseDestroyDnVec(y);
+    cusparseDestroyDnVec(x);
+    return seconds;
+  }
+
+  /// In slices of 32 unsorted rows, all as wide as the longest row.
+  double time_sliced_ell(State& state, int width) {
+    auto const& csr = problem_.matrix;
+    Index const slices = (csr.rows() + 31) / 32;
+    Array<int> const offsets("offsets", slices + 1);
+    Array<int> const columns("columns", slices * 32 * width);
+    Array<Real> const values("values", columns.size());
+    Kokkos::parallel_for("fill_sliced_ell", Range(0, slices * 32),
+                         FillSlices{csr, width, offsets, columns, values});
+    cusparseDestroySpMat(matrix_);
+    check_status(cusparseCreateConstSlicedEll(&matrix_, csr.rows(), csr.cols(), csr.nnz(),
+                                              columns.size(), 32, offsets.data(), columns.data(),
+                                              values.data(), index, index, base, type));
+    return time(state, CUSPARSE_SPMV_SELL_ALG1);
+  }
+
+  template <class Layout>
+  double time_many(State& state, Index count) const {
+    constexpr bool by_rows = std::is_same_v<Layout, Kokkos::LayoutRight>;
+    constexpr auto algorithm = by_rows ? CUSPARSE_SPMM_CSR_ALG2 : CUSPARSE_SPMM_CSR_ALG1;
+    cusparseDnMatDescr_t x{};
+    cusparseDnMatDescr_t y{};
+    Array<char> buffer;
+    auto const describe = [&](cusparseDnMatDescr_t& description, auto const& vectors) {
+      check_status(cusparseCreateDnMat(&description, vectors.extent(0), count,
+                                       vectors.stride(by_rows ? 0 : 1), vectors.data(), type,
+                                       by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL));
+    };
+    auto const call = [&](auto function, auto* last) {
+      check_status(
+          function(handle_, plain, plain, &one_, matrix_, x, &zero_, y, type, algorithm, last));
+    };
+    double const seconds =
+        problem_.template time_many<Layout>(state, count, [&](auto const& xs, auto const& ys) {
+          describe(x, xs);
+          describe(y, ys);
+          std::size_t bytes = 0;
+          call(cusparseSpMM_bufferSize, &bytes);
+          buffer = Array<char>("buffer", bytes + 1);
+          call(cusparseSpMM_preprocess, buffer.data());
+          return [&] { call(cusparseSpMM, buffer.data()); };
+        });
+    cusparseDestroyDnMat(y);
+    cusparseDestroyDnMat(x);
+    return seconds;
+  }
+
+  struct FillSlices {
+    Csr<Real> csr;
+    int width;
+    Array<int> offsets;
+    Array<int> columns;
+    Array<Real> values;
+
+    KOKKOS_FUNCTION void operator()(Index row) const {
+      if (row % 32 == 0) offsets(row / 32 + 1) = static_cast<int>((row + 32) * width);
+      for (int k = 0; k < width; ++k) {
+        bool const exists =
+            row < csr.rows() && csr.row_offsets()(row) + k < csr.row_offsets()(row + 1);
+        Index const slot = (row / 32 * width + k) * 32 + row % 32;
+        columns(slot) = exists ? csr.columns()(csr.row_offsets()(row) + k) : -1;
+        values(slot) = exists ? csr.values()(csr.row_offsets()(row) + k) : 0;
+      }
+    }
+  };
+
+ private:
+  static constexpr cudaDataType type = sizeof(Real) == 4 ? CUDA_R_32F : CUDA_R_64F;
+  static constexpr cusparseIndexType_t index = CUSPARSE_INDEX_32I;
+  static constexpr cusparseIndexBase_t base = CUSPARSE_INDEX_BASE_ZERO;
+  static constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+
+  Problem<Real> const& problem_;
+  Real one_ = 1;
+  Real zero_ = 0;
+  cusparseHandle_t handle_{};
+  cusparseConstSpMatDescr_t matrix_{};
+};
+#endif
+
+#ifdef EMMER_WITH_MKL
+/// MKL may convert the matrix, as `optimize` does, and that is slow: keep it for all rounds.
+template <class Real>
+class Mkl {
+ public:
+  explicit Mkl(Problem<Real> const& problem) : problem_(problem) {
+    auto const& csr = problem.matrix;
+    auto* const offsets = const_cast<int*>(csr.row_offsets().data());
+    check_status(
+        std::get<sizeof(Real) / 8>(std::pair(&mkl_sparse_s_create_csr, &mkl_sparse_d_create_csr))(
+            &matrix_, SPARSE_INDEX_BASE_ZERO, static_cast<int>(csr.rows()),
+            static_cast<int>(csr.cols()), offsets, offsets + 1,
+            const_cast<int*>(csr.columns().data()), csr.values().data()));
+    check_status(mkl_sparse_set_mv_hint(matrix_, SPARSE_OPERATION_NON_TRANSPOSE, general, 100'000));
+    check_status(mkl_sparse_optimize(matrix_));
+  }
+  Mkl(Mkl const&) = delete;
+  Mkl& operator=(Mkl const&) = delete;
+  ~Mkl() { mkl_sparse_destroy(matrix_); }
+
+  double time(State& state) const {
+    return problem_.time(state, [&] {
+      check_status(std::get<sizeof(Real) / 8>(std::pair(&mkl_sparse_s_mv, &mkl_sparse_d_mv))(
+          SPARSE_OPERATION_NON_TRANSPOSE, 1, matrix_, general, problem_.x.data(), 0,
+          problem_.y.data()));
+    });
+  }
+
+ private:
+  static constexpr matrix_descr general{SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
+                                        SPARSE_DIAG_NON_UNIT};
+
+  Problem<Real> const& problem_;
+  sparse_matrix_t matrix_{};
+};
+#endif
+
+#ifdef EMMER_WITH_KOKKOS_KERNELS
+/// A function that multiplies x into y.
+template <class Real, class Vectors>
+auto kokkos_kernels_product(Csr<Real> const& csr, Vectors const& x, Vectors const& y) {
+  using Device = Kokkos::Device<Space, Memory>;
+  using Matrix = KokkosSparse::CrsMatrix<Real const, int const, Device, void, int const>;
+  Matrix const matrix("matrix", static_cast<int>(csr.rows()), static_cast<int>(csr.cols()),
+                      static_cast<int>(csr.nnz()),
+                      typename Matrix::values_type(csr.values().data(), csr.nnz()),
+                      typename Matrix::row_map_type(csr.row_offsets().data(), csr.rows() + 1),
+                      typename Matrix::index_type(csr.columns().data(), csr.nnz()));
+  auto const handle = std::make_shared<KokkosSparse::SPMVHandle<Device, Matrix, Vectors, Vectors>>(
+      KokkosSparse::SPMV_DEFAULT);
+  return [=] { KokkosSparse::spmv(Space{}, handle.get(), "N", Real{1}, matrix, x, Real{0}, y); };
+}
+#endif
+
+}  // namespace bench

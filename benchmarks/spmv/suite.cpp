@@ -1,0 +1,250 @@
+// Sparse products against cuSPARSE, Kokkos Kernels, MKL and a plain loop; what preparing a matrix
+// costs; and resident vectors against staged ones.
+
+#include <emmer/matrix_market.hpp>
+#include <emmer/spmv.hpp>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "../harness.hpp"
+#include "../staging.hpp"
+#include "matrices.hpp"
+#include "peers.hpp"
+#include "problem.hpp"
+
+namespace bench {
+namespace {
+
+template <class Real, class Matrix>
+double with_emmer(State& state, Problem<Real> const& problem, Matrix const& matrix) {
+  emmer::Context context{Space{}};
+  return problem.time(state, [&] { emmer::spmv(context, 1, matrix, problem.x, 0, problem.y); });
+}
+
+template <class Real>
+double with_csr(State& state, Problem<Real> const& problem) {
+  return with_emmer(state, problem, problem.matrix);
+}
+
+/// Makes one matrix's rows. The first of them to run makes the matrix, so that a filtered run
+/// builds only what it needs.
+template <class Real>
+class Rows {
+ public:
+  using Body = std::function<double(State&, Problem<Real> const&)>;
+
+  explicit Rows(std::function<Csr<Real>()> make) : make_(std::move(make)) {}
+
+  Row operator()(std::string const& name, Role role, Body const& body) const {
+    return {name, role, [make = make_, problem = problem_, body](State& state) {
+              if (!*problem) problem->emplace(make());
+              return body(state, **problem);
+            }};
+  }
+
+ private:
+  std::function<Csr<Real>()> make_;
+  std::shared_ptr<std::optional<Problem<Real>>> problem_ =
+      std::make_shared<std::optional<Problem<Real>>>();
+};
+
+/// `even_width` is the longest row's length where the rows are about as long, and else 0.
+template <class Real>
+std::vector<Row> one_vector(Rows<Real> const& row, int even_width) {
+  using P = Problem<Real> const&;
+  std::vector<Row> rows;
+  if (!on_gpu) rows.push_back(row("plain_loop", Role::peer, with_plain_loop<Real>));
+#ifdef EMMER_WITH_CUSPARSE
+  rows.push_back(row("cuSPARSE_alg1", Role::peer, [](State& state, P problem) {
+    return Cusparse(problem).time(state, CUSPARSE_SPMV_CSR_ALG1);
+  }));
+  rows.push_back(row("cuSPARSE_alg2", Role::peer, [](State& state, P problem) {
+    return Cusparse(problem).time(state, CUSPARSE_SPMV_CSR_ALG2);
+  }));
+  if (even_width > 0) {
+    rows.push_back(row("cuSPARSE_SELL", Role::second_peer, [=](State& state, P problem) {
+      return Cusparse(problem).time_sliced_ell(state, even_width);
+    }));
+  }
+#endif
+#ifdef EMMER_WITH_KOKKOS_KERNELS
+  rows.push_back(row("KokkosKernels", Role::peer, [](State& state, P problem) {
+    return problem.time(state, kokkos_kernels_product(problem.matrix, problem.x, problem.y));
+  }));
+#endif
+#ifdef EMMER_WITH_MKL
+  rows.push_back(row("MKL", Role::second_peer,
+                     [mkl = std::make_shared<std::optional<Mkl<Real>>>()](State& state, P problem) {
+                       if (!*mkl) mkl->emplace(problem);
+                       return (*mkl)->time(state);
+                     }));
+#endif
+  rows.push_back(row("emmer_csr", Role::ours, with_csr<Real>));
+  if (even_width > 0) {
+    rows.push_back(row("emmer_ellpack_r", Role::ours, [](State& state, P problem) {
+      return with_emmer(state, problem, emmer::to_ellpack_r(Space{}, problem.matrix));
+    }));
+  }
+  rows.push_back(row("emmer_sliced_ell", Role::ours, [](State& state, P problem) {
+    return with_emmer(state, problem, emmer::to_sliced_ell(Space{}, problem.matrix));
+  }));
+  rows.push_back(row("emmer_optimized", Role::ours, [](State& state, P problem) {
+    auto const optimized = emmer::optimize(Space{}, problem.matrix);
+    state.label = optimized.description();
+    state.counters["of_csr_bytes"] =
+        static_cast<double>(optimized.bytes()) /
+        static_cast<double>(problem.matrix.nnz() * (sizeof(Real) + 4) + problem.matrix.rows() * 4);
+    return with_emmer(state, problem, optimized);
+  }));
+  return rows;
+}
+
+template <class Layout, class Real, class Matrix>
+double many_with_emmer(State& state, Problem<Real> const& problem, Matrix const& matrix,
+                       Index count) {
+  emmer::Context context{Space{}};
+  return problem.template time_many<Layout>(state, count, [&](auto const& x, auto const& y) {
+    return [&, x, y] { emmer::spmv(context, 1, matrix, x, 0, y); };
+  });
+}
+
+template <class Layout, class Real>
+std::vector<Row> many_vectors(Rows<Real> const& row, Index count) {
+  using P = Problem<Real> const&;
+  std::vector<Row> rows;
+#if defined(EMMER_WITH_CUSPARSE)
+  rows.push_back(row("cuSPARSE", Role::peer, [=](State& state, P problem) {
+    return Cusparse(problem).template time_many<Layout>(state, count);
+  }));
+#elif defined(EMMER_WITH_KOKKOS_KERNELS)
+  rows.push_back(row("KokkosKernels", Role::peer, [=](State& state, P problem) {
+    return problem.template time_many<Layout>(state, count, [&](auto const& x, auto const& y) {
+      return kokkos_kernels_product(problem.matrix, x, y);
+    });
+  }));
+#endif
+  rows.push_back(row("emmer_csr", Role::ours, [=](State& state, P problem) {
+    return many_with_emmer<Layout>(state, problem, problem.matrix, count);
+  }));
+  rows.push_back(row("emmer_optimized", Role::ours, [=](State& state, P problem) {
+    return many_with_emmer<Layout>(state, problem, emmer::optimize(Space{}, problem.matrix), count);
+  }));
+  return rows;
+}
+
+/// The peer is the plain product, so each row costs 1 / vs_peer products.
+template <class Real>
+std::vector<Row> costs(Rows<Real> const& row) {
+  using P = Problem<Real> const&;
+  using Optimized = emmer::OptimizedMatrix<Real, Memory>;
+  auto const time_making = [](State& state, P problem, Optimized& made,
+                              std::function<void()> const& make,
+                              std::function<void()> const& restore) {
+    auto const is_correct = [&] {
+      emmer::spmv(Space{}, 1, made, problem.x, 0, problem.y);
+      return problem.is_product(on_host(problem.y));
+    };
+    return measure(state, problem.work(), {make, is_correct, restore});
+  };
+  auto const time_transposed = [](State& state, P problem, auto const& matrix) {
+    emmer::Context context{Space{}};
+    return problem.time_transposed(
+        state, [&](auto const& u, auto const& v) { emmer::spmv(context, 1, matrix, u, 0, v); });
+  };
+  return {row("product", Role::peer, with_csr<Real>),
+          row("optimize", Role::ours,
+              [=](State& state, P problem) {
+                Optimized made;
+                return time_making(
+                    state, problem, made, [&] { made = emmer::optimize(Space{}, problem.matrix); },
+                    [&] { made = {}; });
+              }),
+          row("refresh_values", Role::ours,
+              [=](State& state, P problem) {
+                Optimized made = emmer::optimize(Space{}, problem.matrix);
+                return time_making(
+                    state, problem, made,
+                    [&] { emmer::refresh_values(Space{}, made, problem.matrix); }, [] {});
+              }),
+          row("optimize_transposed", Role::ours,
+              [](State& state, P problem) {
+                Optimized made;
+                return problem.time_transposed(
+                    state,
+                    [&](auto const& u, auto const& v) { emmer::spmv(Space{}, 1, made, u, 0, v); },
+                    {[&] { made = emmer::optimize(Space{}, emmer::transposed(problem.matrix)); },
+                     {},
+                     [&] { made = {}; }});
+              }),
+          row("transposed", Role::ours,
+              [=](State& state, P problem) {
+                return time_transposed(state, problem, emmer::transposed(problem.matrix));
+              }),
+          row("transposed_optimized", Role::ours, [=](State& state, P problem) {
+            return time_transposed(state, problem,
+                                   emmer::optimize(Space{}, emmer::transposed(problem.matrix)));
+          })};
+}
+
+template <class Real>
+double staged(State& state, Problem<Real> const& problem) {
+  std::vector<Real> x(problem.x.size());
+  std::vector<Real> y(problem.y.size());
+  Kokkos::deep_copy(emmer::view(x), problem.x);
+  emmer::Context context{Space{}};
+  return measure_staged(
+      state, problem.work(), x, y,
+      [&](auto const& from, auto const& to) {
+        emmer::spmv(context, 1, problem.matrix, from, 0, to);
+      },
+      [&] { return problem.is_product(emmer::view(y)); });
+}
+
+template <class Real>
+void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make,
+                int even_width = 0) {
+  Rows<Real> const row(make);
+  std::string const path = precision_name<Real>() + "/" + name;
+  add_case("spmv/" + path, one_vector(row, even_width));
+  add_case("costs/" + path, costs(row));
+  if constexpr (std::is_same_v<Real, double>) {
+    if (even_width == 0) return;
+    add_case("8_vectors_right/" + path, many_vectors<Kokkos::LayoutRight>(row, 8));
+    add_case("8_vectors_left/" + path, many_vectors<Kokkos::LayoutLeft>(row, 8));
+  } else {
+    add_case("staging/" + path, {row("resident", Role::peer, with_csr<Real>),
+                                 row("staged", Role::ours, staged<Real>)});
+  }
+}
+
+}  // namespace
+
+void add_cases(Options const& options) {
+  if (!options.matrix.empty()) {
+    auto matrix = emmer::read_matrix_market<double>(Space{}, options.matrix);
+    add_matrix<double>(std::filesystem::path(options.matrix).stem().string(),
+                       [=] { return matrix; });
+    return;
+  }
+  for (Index const rows : options.sizes.empty() ? std::vector<Index>{16384} : options.sizes) {
+    for (Index const cols : options.lengths.empty() ? std::vector<Index>{rows} : options.lengths) {
+      add_matrix<float>("1%_of_" + size_name(rows) + "x" + size_name(cols),
+                        [=] { return on_device<float>(one_percent(rows, cols)); });
+    }
+  }
+  if (!options.sizes.empty() || !options.lengths.empty()) return;
+  add_matrix<double>("7_point_256^3", [] { return on_device<double>(stencil(256, false)); }, 7);
+  add_matrix<double>("27_point_128^3", [] { return on_device<double>(stencil(128, true)); }, 27);
+  add_matrix<double>("power_law_2^22", [] { return on_device<double>(power_law(1 << 22)); });
+  add_matrix<double>("power_law_2^16", [] { return on_device<double>(power_law(1 << 16)); });
+  add_matrix<double>("mesh_2^21", [] { return on_device<double>(mesh(1 << 21)); });
+  add_matrix<double>("arrow_2^22", [] { return on_device<double>(arrow(1 << 22)); });
+  add_matrix<double>("16_rows_of_2^20", [] {
+    return on_device<double>(
+        scattered(16, 1 << 22, [](Index /*row*/, Draws& /*draws*/) { return 1 << 20; }));
+  });
+}
+
+}  // namespace bench

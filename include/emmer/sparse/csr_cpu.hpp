@@ -1,0 +1,118 @@
+#pragma once
+
+// Each thread takes an equal stretch of the merge path: the rows and entries, in order.
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/sparse/csr_matrix.hpp"
+#include "emmer/sparse/terms_cpu.hpp"
+#include "emmer/sparse/vectors.hpp"
+
+namespace emmer::detail::sparse {
+
+template <class Csr>
+EMMER_HOST_INLINE void prefetch_entries(Csr const& csr, Index entry) {
+  arch::prefetch(csr.columns.data + entry, arch::stream_ahead_bytes);
+  arch::prefetch(csr.values.data + entry, arch::stream_ahead_bytes);
+}
+
+template <class Csr, class Vectors>
+EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors const& vectors,
+                                                    Range entries) {
+  constexpr bool contiguous = Vectors::contiguous;
+  typename Vectors::Sum sum{};
+  auto [entry, end] = entries;
+  if constexpr (contiguous) {
+    using T = Terms<typename Vectors::Sum, gathered_bytes>;
+    auto const terms_from = [&](Index first) EMMER_INLINE_LAMBDA {
+      auto const* const columns = csr.columns.data + first;
+      return T::products(csr.values.data + first, T::gather([&](int i) EMMER_INLINE_LAMBDA {
+                           return vectors.operands.x.data + columns[i];
+                         }));
+    };
+    if (end - entry >= 2 * T::count) {
+      typename T::V even{};
+      typename T::V odd{};
+      for (; entry + 2 * T::count <= end; entry += 2 * T::count) {
+        prefetch_entries(csr, entry + 2 * T::count);
+        even += terms_from(entry);
+        odd += terms_from(entry + T::count);
+      }
+      if (entry + T::count <= end) {
+        even += terms_from(entry);
+        entry += T::count;
+      }
+      sum = T::total(even + odd);
+    }
+  }
+  for (; entry < end; ++entry) {
+    sum += times(csr.values.template at<contiguous>(entry),
+                 vectors.x(static_cast<Index>(csr.columns.template at<contiguous>(entry))));
+  }
+  return sum;
+}
+
+/// The first row is taken from `entry` on.
+template <class Csr, class Vectors>
+EMMER_NO_INLINE void multiply_rows(Csr const csr, Vectors const all_vectors, Range rows,
+                                   Index entry) {
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    Index const end = csr.start(row + 1);
+    prefetch_entries(csr, entry);
+    for (Index bundle = 0; bundle < all_vectors.bundles(); ++bundle) {
+      Vectors const vectors = all_vectors.bundle(bundle);
+      vectors.update(csr.row_number(row), sum_entries(csr, vectors, {entry, end}));
+    }
+    entry = end;
+  }
+}
+
+struct PathPoint {
+  Index row;
+  Index entry;
+};
+
+/// Shorter rows are never split among threads.
+inline constexpr Index min_split_row = 1024;
+
+/// The point that has about `steps` rows and entries before it.
+template <class Csr>
+PathPoint point_after(Csr const& csr, Index steps) {
+  Index const row =
+      first_where({0, csr.rows}, [&](Index i) { return i + csr.start(i + 1) >= steps; });
+  bool const splits = row < csr.rows && csr.length(row) >= min_split_row;
+  return {row, splits ? steps - row : csr.start(row)};
+}
+
+/// The thread that has the end of a row updates y. The parts before are added afterwards, in order.
+template <class Space, class Csr, class Vectors>
+void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& vectors) {
+  struct Carry {
+    Index row;  ///< Negative for none.
+    typename Vectors::Sum sum;
+  };
+  Index const steps = csr.rows + csr.nnz;
+  Index const threads = lesser<Index>(context.space().concurrency(), steps);
+  Index const bundles = vectors.bundles();
+  Carry* const carries = workspace<Carry>(context, threads * bundles);
+
+  arch::launch_shares(
+      context.space(), "emmer::sparse::csr_product", steps, [=](Range share, Index thread) {
+        PathPoint const from = point_after(csr, share.begin);
+        PathPoint const to = point_after(csr, share.end);
+        multiply_rows(csr, vectors, {from.row, to.row}, from.entry);
+        Range const rest{greater(from.entry, csr.start(to.row)), to.entry};
+        for (Index bundle = 0; bundle < bundles; ++bundle) {
+          carries[thread * bundles + bundle] = {rest.begin < rest.end ? to.row : -1,
+                                                sum_entries(csr, vectors.bundle(bundle), rest)};
+        }
+      });
+  for (Index i = 0; i < threads * bundles; ++i) {
+    if (carries[i].row >= 0)
+      adding(vectors).bundle(i % bundles).update(csr.row_number(carries[i].row), carries[i].sum);
+  }
+}
+
+}  // namespace emmer::detail::sparse

@@ -1,0 +1,72 @@
+#pragma once
+
+// The terms of a sparse product in a CPU's vectors, where a complex number takes two lanes.
+
+#include <type_traits>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/simd.hpp"
+#include "emmer/core/product.hpp"
+
+namespace emmer::detail::sparse {
+
+/// Where x is gathered an element at a time, wider vectors gain nothing and leave longer
+/// remainders.
+inline constexpr int gathered_bytes = lesser(arch::vector_bytes, 32);
+
+template <class Scalar, int Bytes>
+struct Terms {
+  using Real = RealOf<Scalar>;
+  static constexpr int count = greater<int>(Bytes / sizeof(Scalar), 1);
+  static constexpr int parts = count > 1 && is_complex<Scalar> ? 2 : 1;
+  static constexpr int lanes = count * parts;
+  using V = arch::Vector<std::conditional_t<count == 1, Scalar, Real>, lanes>;
+
+  /// element(i) gives the address of each.
+  template <class Element>
+  EMMER_HOST_INLINE static V gather(Element const& element) {
+    if constexpr (parts == 1) {
+      return arch::generate<V>([&](int i) EMMER_INLINE_LAMBDA { return *element(i); });
+    } else if constexpr (sizeof(Scalar) == sizeof(double)) {
+      return V(arch::generate<arch::Vector<double, count>>(
+          [&](int i) EMMER_INLINE_LAMBDA { return arch::load<double>(element(i)); }));
+    } else {
+      return arch::generate<V>([&](int lane) EMMER_INLINE_LAMBDA {
+        return arch::load<arch::Vector<Real, 2>>(element(lane / 2))[lane % 2];
+      });
+    }
+  }
+
+  /// `count` neighbouring values times their elements of x.
+  template <class Entry>
+  EMMER_HOST_INLINE static V products(Entry const* values, V const& x) {
+    if constexpr (count == 1) {
+      return times(*values, x);
+    } else if constexpr (parts == 1 || is_complex<Entry>) {
+      V const entries = arch::convert<V>(arch::load<arch::Vector<RealOf<Entry>, lanes>>(values));
+      if constexpr (parts == 1) {
+        return entries * x;
+      } else {
+        V const swapped = arch::shuffle_xor<1>(entries);
+        return arch::blend_by_lane_bit<1>(entries, swapped) * x +
+               arch::blend_by_lane_bit<1>(-swapped, entries) * arch::shuffle_xor<1>(x);
+      }
+    } else {
+      auto const entries = arch::load<arch::Vector<Entry, count>>(values);
+      return x * arch::generate<V>([&](int lane)
+                                       EMMER_INLINE_LAMBDA { return Real{entries[lane / 2]}; });
+    }
+  }
+
+  EMMER_HOST_INLINE static Scalar total(V const& terms) {
+    if constexpr (parts == 1) {
+      return arch::sum_lanes(terms);
+    } else {
+      Scalar sum{};
+      for (int i = 0; i < count; ++i) sum += Scalar{terms[2 * i], terms[2 * i + 1]};
+      return sum;
+    }
+  }
+};
+
+}  // namespace emmer::detail::sparse

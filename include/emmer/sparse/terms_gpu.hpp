@@ -1,0 +1,55 @@
+#pragma once
+
+// How a GPU thread loads the terms of a sparse product.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/team.hpp"
+#include "emmer/sparse/vectors.hpp"
+
+namespace emmer::detail::sparse {
+
+inline constexpr int product_threads = 256;
+
+/// The entries that a thread loads before it uses any: x's address depends on a load, so only
+/// several at once hide the two latencies.
+template <class Sum>
+inline constexpr int entries_in_flight = sizeof(Sum) <= 16 ? 4 : 2;
+
+/// For each i below `Count`, calls use(i, term) with value(i) times x at column(i), or with 0
+/// where exists(i) fails. No load waits for another entry's.
+template <int Count, class Vectors, class Exists, class Column, class Value, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Exists const& exists,
+                                               Column const& column, Value const& value,
+                                               Use const& use) {
+  decltype(column(0)) columns[Count] = {};
+  decltype(value(0)) values[Count] = {};
+  typename Vectors::Sum factors[Count] = {};
+  EMMER_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    if (exists(i)) {
+      columns[i] = column(i);
+      values[i] = value(i);
+    }
+  }
+  EMMER_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    if (exists(i)) factors[i] = vectors.x(static_cast<Index>(columns[i]));
+  }
+  EMMER_UNROLL
+  for (int i = 0; i < Count; ++i) use(i, times(values[i], factors[i]));
+}
+
+/// Enough threads a row that each has about eight entries, up to `usual_most`. While the device
+/// would have idle threads, each may have as few as four, up to `most`.
+inline int lane_bits_for(Index rows, Index nnz, Index concurrency, int usual_most, int most) {
+  auto const for_at_most = [&](Index entries) {
+    return ceil_log2(ceil_div(ceil_div(nnz, rows), entries));
+  };
+  int const filling_device = lesser(ceil_log2(ceil_div(concurrency, rows)), ceil_log2(most));
+  return greater(lesser(for_at_most(11), ceil_log2(usual_most)),
+                 lesser(for_at_most(5), filling_device));
+}
+
+}  // namespace emmer::detail::sparse

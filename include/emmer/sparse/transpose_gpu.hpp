@@ -1,0 +1,124 @@
+#pragma once
+
+// A GPU transposes with a stable sort of the entries by column.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/launch.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/sort.hpp"
+#include "emmer/sparse/csr_gpu.hpp"
+#include "emmer/sparse/entries.hpp"
+
+namespace emmer::detail::sparse {
+
+/// The arrays of the transposed matrix, and those that making it takes.
+template <class Entry, class Ordinal, class Offset>
+struct TransposeArrays {
+  Offset* offsets;
+  Ordinal* columns;  ///< At first the sort's keys.
+  Entry* values;
+  Offset* entries;  ///< Counted from the first that is transposed.
+  Ordinal* rows;    ///< Of each of those, before the sort.
+};
+
+template <class Csr, class Arrays>
+struct ListEntry {
+  Csr csr;
+  Index first;
+  Arrays arrays;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index entry) const {
+    arrays.columns[entry - first] = csr.columns[entry];
+    arrays.entries[entry - first] = entry - first;
+    arrays.rows[entry - first] = row;
+  }
+};
+
+template <class Ordinal, class Offset>
+struct FindOffset {
+  Ordinal const* sorted_columns;
+  Index count;
+  Offset* offsets;
+
+  KOKKOS_FUNCTION void operator()(Index column) const {
+    offsets[column] = static_cast<Offset>(first_where(
+        {0, count}, [&](Index i) { return static_cast<Index>(sorted_columns[i]) >= column; }));
+  }
+};
+
+template <class Entry, class Arrays>
+struct GatherEntry {
+  Strided<Entry const> values;
+  bool conjugated;
+  Arrays arrays;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    auto const entry = static_cast<Index>(arrays.entries[i]);
+    arrays.columns[i] = arrays.rows[entry];
+    arrays.values[i] = conjugated ? conjugate(values[entry]) : values[entry];
+  }
+};
+
+/// Transposes the matrix that has only these of the entries.
+template <class Space, class Entry, class Ordinal, class Offset>
+void transpose_gpu(Context<Space>& context, CsrArrays<Entry, Ordinal, Offset> const& csr,
+                   Range entries, bool conjugated,
+                   TransposeArrays<Entry, Ordinal, Offset> const& arrays) {
+  using Memory = typename Space::memory_space;
+  using Arrays = TransposeArrays<Entry, Ordinal, Offset>;
+  auto const& space = context.space();
+  Index const count = entries.end - entries.begin;
+  launch_entries(space, "emmer::sparse::list_entries", csr, entries,
+                 ListEntry<CsrArrays<Entry, Ordinal, Offset>, Arrays>{csr, entries.begin, arrays});
+  emmer::sort_by_key(context, Kokkos::View<Ordinal*, Memory>(arrays.columns, count),
+                     Kokkos::View<Offset*, Memory>(arrays.entries, count));
+  arch::launch_elements(space, "emmer::sparse::find_offsets", csr.cols + 1,
+                        FindOffset<Ordinal, Offset>{arrays.columns, count, arrays.offsets});
+  arch::launch_elements(
+      space, "emmer::sparse::gather_entries", count,
+      GatherEntry<Entry, Arrays>{csr.values.from(entries.begin), conjugated, arrays});
+}
+
+/// Apart from the shared workspace, which the sort and the product use meanwhile.
+template <class Memory>
+struct TransposeRoom {
+  Buffer<Memory> offsets;
+  Buffer<Memory> columns;
+  Buffer<Memory> values;
+  Buffer<Memory> entries;
+  Buffer<Memory> rows;
+};
+
+/// Transposes and multiplies a part of the entries at a time, so that all the arrays, the sort's
+/// too, take no more room than one copy of the matrix and 1 MiB.
+template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
+void multiply_transposed_gpu(Context<Space>& context, int lanes,
+                             CsrArrays<Entry, Ordinal, Offset> const& csr, bool conjugated,
+                             Vectors const& vectors) {
+  constexpr Index copy_bytes = sizeof(Ordinal) + sizeof(Entry);
+  constexpr Index pair_bytes = sizeof(Ordinal) + sizeof(Offset);
+  constexpr Index part_bytes = copy_bytes + 2 * pair_bytes + pair_bytes / 8;
+  Index const parts = ceil_div(csr.nnz * part_bytes, csr.nnz * copy_bytes + (Index{1} << 19));
+  Index const most = ceil_div(csr.nnz, parts);
+
+  char const* const label = "emmer::sparse::transposed_part";
+  auto const& space = context.space();
+  auto& room = resource<TransposeRoom<typename Space::memory_space>>(context);
+  TransposeArrays<Entry, Ordinal, Offset> const arrays{
+      room.offsets.template reserve<Offset>(space, label, csr.cols + 1),
+      room.columns.template reserve<Ordinal>(space, label, most),
+      room.values.template reserve<Entry>(space, label, most),
+      room.entries.template reserve<Offset>(space, label, most),
+      room.rows.template reserve<Ordinal>(space, label, most)};
+  for (Index part = 0; part < parts; ++part) {
+    Range const entries = even_share(csr.nnz, parts, part);
+    transpose_gpu(context, csr, entries, conjugated, arrays);
+    CsrArrays<Entry, Ordinal, Offset> const transposed{
+        csr.cols,         csr.rows,         entries.end - entries.begin,
+        {arrays.offsets}, {arrays.columns}, {arrays.values}};
+    multiply_csr_gpu(context, lanes, transposed, part == 0 ? vectors : adding(vectors));
+  }
+}
+
+}  // namespace emmer::detail::sparse

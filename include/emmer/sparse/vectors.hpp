@@ -1,0 +1,133 @@
+#pragma once
+
+// What sparse kernels see of x and y. They work on one *bundle* of vectors at a time, through:
+//
+//   Sum                    an element of each vector of a bundle
+//   contiguous             whether x, and the matrix's columns and values, have no gaps
+//   bundles(), bundle(i)   how many there are, and one of them
+//   x(column), update(row, sum)
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/core/product.hpp"
+
+namespace emmer::detail::sparse {
+
+using detail::times;
+
+template <class Scalar, bool Contiguous>
+struct OneVector {
+  using Sum = Scalar;
+  static constexpr bool contiguous = Contiguous;
+
+  Operands<Scalar> operands;
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr Index bundles() { return 1; }
+  KOKKOS_FORCEINLINE_FUNCTION OneVector bundle(Index /*number*/) const { return *this; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum x(Index column) const {
+    return arch::load_read_only(&operands.x.template at<Contiguous>(column));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void update(Index row, Sum const& sum) const {
+    operands.update(row, sum);
+  }
+};
+
+template <class Scalar, int Width>
+struct Bundle {
+  Scalar element[Width];
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(Bundle const& other) {
+    EMMER_UNROLL
+    for (int i = 0; i < Width; ++i) element[i] += other.element[i];
+  }
+};
+
+template <class Entry, class Scalar, int Width>
+KOKKOS_FORCEINLINE_FUNCTION Bundle<Scalar, Width> times(Entry const& entry,
+                                                        Bundle<Scalar, Width> x) {
+  EMMER_UNROLL
+  for (int i = 0; i < Width; ++i) x.element[i] = times(entry, x.element[i]);
+  return x;
+}
+
+/// The columns of an x and a y of rank 2.
+template <class Scalar>
+struct VectorSet {
+  Operands<Scalar> operands;  ///< Of the first.
+  Index count = 1;
+  Index x_step = 0;
+  Index y_step = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Operands<Scalar> vector(Index i) const {
+    Operands<Scalar> moved = operands;
+    moved.x.data += i * x_step;
+    moved.y.data += i * y_step;
+    return moved;
+  }
+};
+
+/// At least `Width` vectors. If `Packed`, a bundle of x is one arch::load_pack.
+template <class Scalar, int Width, bool Packed>
+struct ManyVectors : VectorSet<Scalar> {
+  using Sum = Bundle<Scalar, Width>;
+  static constexpr bool contiguous = false;
+
+  /// The last bundle ends with the last vector, and so may start with some of the bundle before.
+  int repeated = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index bundles() const { return ceil_div(this->count, Width); }
+
+  KOKKOS_FORCEINLINE_FUNCTION ManyVectors bundle(Index number) const {
+    Index const first = lesser(number * Width, this->count - Width);
+    return {{this->vector(first), Width, this->x_step, this->y_step},
+            static_cast<int>(number * Width - first)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum x(Index column) const {
+    Scalar const* const first = &this->operands.x[column];
+    Sum loaded;
+    if constexpr (Packed) {
+      auto const pack = arch::load_pack<Width>(first);
+      EMMER_UNROLL
+      for (int i = 0; i < Width; ++i) loaded.element[i] = pack.element[i];
+    } else {
+      EMMER_UNROLL
+      for (int i = 0; i < Width; ++i)
+        loaded.element[i] = arch::load_read_only(first + i * this->x_step);
+    }
+    return loaded;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void update(Index row, Sum const& sum) const {
+    EMMER_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      if (i >= repeated) this->vector(i).update(row, sum.element[i]);
+    }
+  }
+};
+
+/// The same vectors, for a product that adds to what an earlier one left in y.
+template <class Vectors>
+Vectors adding(Vectors vectors) {
+  vectors.operands.beta = to_scalar<decltype(vectors.operands.beta)>(1);
+  return vectors;
+}
+
+/// y = beta y for each vector, in the order of y's memory.
+template <class Scalar>
+struct ScaleVectors {
+  VectorSet<Scalar> vectors;
+  Index rows;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    bool const rows_first = vectors.operands.y.stride <= vectors.y_step;
+    Operands<Scalar> const one = vectors.vector(rows_first ? i / rows : i % vectors.count);
+    ScaleY<Scalar>{one.beta, one.y}(rows_first ? i % rows : i / vectors.count);
+  }
+};
+
+}  // namespace emmer::detail::sparse

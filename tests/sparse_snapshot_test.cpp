@@ -1,0 +1,183 @@
+// What the conversions choose and keep, and refresh_values.
+
+#include <emmer/matrix_market.hpp>
+#include <emmer/spmv.hpp>
+#include <filesystem>
+
+#include "support/recorder.hpp"
+#include "support/sparse_checks.hpp"
+
+namespace test {
+namespace {
+
+class Snapshots : public testing::Test {
+ protected:
+  emmer::Context<Space> context{Space{}};
+
+  std::string choice(RandomCsr<double> const& source) {
+    auto const optimized = emmer::optimize(context, source.on_device());
+    check_matrix<double>(context, optimized, source);
+    return optimized.description();
+  }
+};
+
+/// Rows of four columns: the first, the last, and two between.
+Pattern spanning(Index rows, Index first, Index last) {
+  return Pattern(rows, {last, first + 7, first, first + 2});
+}
+
+std::vector<RandomCsr<double>> assorted_matrices() {
+  auto few_long = row_lengths(5000, 8);
+  few_long[17] = few_long[4999] = 3000;
+  std::vector<Index> mostly_empty(400'000);
+  mostly_empty[9] = 3;
+  return {{banded(2000, 2100, {0, 1, 77}, 40), 2100},
+          {row_lengths(30'000, 5), 200'000},
+          {few_long, 5000},
+          {lengths_around_cuts(), 900},
+          {mostly_empty, 10},
+          {Pattern{}, 4}};
+}
+
+TEST_F(Snapshots, OptimizeSaysWhatItChose) {
+  EXPECT_EQ(
+      choice({banded(320, 400, {0, 1, 77}, 1000), 400}),
+      "sliced ELL, unsorted: 10 slices, 10 of diagonals and 0 of 16-bit columns; 0 rows in CSR");
+  EXPECT_TRUE(contains(choice({spanning(320, 5000, 5000 + 65'535), 80'000}),
+                       "0 of diagonals and 10 of 16-bit"));
+  EXPECT_TRUE(contains(choice({spanning(320, 5000, 5000 + 65'536), 80'000}),
+                       "0 of diagonals and 0 of 16-bit"));
+  EXPECT_TRUE(contains(choice({row_lengths(5000, 8), 5000}), "sliced ELL, sorted"));
+  EXPECT_EQ(choice({std::vector<Index>{5000, 5000}, 100}), "CSR");
+}
+
+TEST_F(Snapshots, RefreshTakesNewValues) {
+  for (RandomCsr<double> source : assorted_matrices()) {
+    auto const before = source.on_device();
+    auto const sliced = emmer::to_sliced_ell(context, before);
+    auto const optimized = emmer::optimize(context, before);
+    auto const transposed = emmer::optimize(context, emmer::transposed(before));
+    Kokkos::deep_copy(before.values(), 0);
+    check_matrix<double>(context, optimized, source);
+
+    source.values = random_numbers<double>(before.nnz(), 99);
+    auto const after = source.on_device();
+    {
+      Recorder const recorder;
+      emmer::refresh_values(context, sliced, after);
+      emmer::refresh_values(context, optimized, after);
+      EXPECT_EQ(Recorder::allocations, std::vector<std::string>{});
+      EXPECT_EQ(Recorder::fences, std::vector<std::string>{});
+    }
+    emmer::refresh_values(context, transposed, emmer::transposed(before));
+    emmer::refresh_values(context, transposed, after);
+    check_matrix<double>(context, sliced, source);
+    check_matrix<double>(context, optimized, source);
+    check_matrix<double>(context, transposed, source, {}, true);
+  }
+}
+
+TEST_F(Snapshots, CsrSharesItsViewsWhileEllpackWaitsForARefresh) {
+  auto const values = to_device<double>({2, 1});
+  emmer::CsrMatrix const matrix(1, 1, to_device<int>({0, 2}), to_device<int>({0, 0}), values);
+  auto const ellpack = emmer::to_ellpack_r(context, matrix);
+  EXPECT_EQ(ellpack.width(), 2);
+  Kokkos::deep_copy(values, 5.0);
+  auto const product = [&](auto const& format) {
+    Array<double> const y("y", 1);
+    emmer::spmv(context, 1, format, to_device<double>({1}), 0, y);
+    return to_host(y)[0];
+  };
+  EXPECT_EQ(product(matrix), 10);
+  EXPECT_EQ(product(ellpack), 3);
+  emmer::refresh_values(context, ellpack, matrix);
+  EXPECT_EQ(product(ellpack), 10);
+}
+
+TEST_F(Snapshots, RefreshRefusesAnotherMatrix) {
+  auto const matrix = RandomCsr<double>(Pattern{{0}, {1, 2}}, 3).on_device();
+  auto const other = RandomCsr<double>(Pattern{{0}, {1}}, 3).on_device();
+  auto const plain = emmer::optimize(context, matrix);
+  auto const transposed = emmer::optimize(context, emmer::transposed(matrix));
+  EXPECT_EQ(message_of([&] { emmer::refresh_values(context, transposed, other); }),
+            "emmer::refresh_values: the snapshot was made from a 2 x 3 matrix of 3 entries, but "
+            "this one is 2 x 3 with 2");
+  EXPECT_TRUE(contains(
+      message_of([&] { emmer::refresh_values(context, plain, emmer::transposed(matrix)); }),
+      "transposed"));
+  EXPECT_TRUE(contains(message_of([&] {
+                         emmer::refresh_values(context, transposed,
+                                               emmer::conjugate_transposed(matrix));
+                       }),
+                       "conjugated"));
+}
+
+TEST_F(Snapshots, EllpackRefusesAbsurdPadding) {
+  std::vector<Index> lengths(100'000, 1);
+  lengths[7] = 100'001;
+  auto const matrix = RandomCsr<double>(lengths, 10).on_device();
+  EXPECT_EQ(message_of([&] { emmer::to_ellpack_r(context, matrix); }),
+            "emmer::to_ellpack_r: padding 100000 rows to the longest, of 100001, would take 50000 "
+            "times the room of the "
+            "200000 entries; to_sliced_ell or optimize suits this matrix");
+}
+
+constexpr Index mebibyte = 1 << 20;
+
+TEST_F(Snapshots, OptimizeKeepsLittleMoreThanTheCsrMatrix) {
+  for (RandomCsr<double> const& source : assorted_matrices()) {
+    auto const matrix = source.on_device();
+    emmer::optimize(context, matrix);  // Kokkos keeps what its first scan allocates.
+    Recorder const recorder;
+    auto const plain = emmer::optimize(context, matrix);
+    EXPECT_NEAR(Recorder::bytes_held[Memory::name()], plain.bytes(), 4096);
+    auto const transposed = emmer::optimize(context, emmer::transposed(matrix));
+    EXPECT_NEAR(Recorder::bytes_held[Memory::name()], plain.bytes() + transposed.bytes(), 8192);
+    EXPECT_LE(plain.bytes(), 1.3 * (12 * matrix.nnz() + 4 * matrix.rows()));
+    EXPECT_LE(transposed.bytes(), 1.3 * (12 * matrix.nnz() + 4 * matrix.cols()));
+  }
+}
+
+TEST_F(Snapshots, TransposedProductsTakeOneCopyAndThenNothing) {
+  auto const matrix = RandomCsr<double>(row_lengths(200'000, 4), 300'000).on_device();
+  auto const sliced = emmer::to_sliced_ell(context, matrix);
+  Array<double> const x("x", matrix.rows());
+  Array<double> const y("y", matrix.cols());
+  auto const products = [&] {
+    emmer::spmv(context, 1, emmer::transposed(matrix), x, 0, y);
+    emmer::spmv(context, 1, matrix, y, 0, x);
+    emmer::spmv(context, 1, sliced, y, 0, x);
+  };
+  {
+    Recorder const recorder;
+    products();
+    EXPECT_LE(Recorder::peak_bytes[Memory::name()],
+              12 * matrix.nnz() + 4 * matrix.cols() + mebibyte);
+  }
+  Recorder const recorder;
+  products();
+  EXPECT_EQ(Recorder::allocations, std::vector<std::string>{});
+  EXPECT_EQ(Recorder::fences, std::vector<std::string>{});
+  expect_our_labels(Recorder::kernels);
+}
+
+TEST_F(Snapshots, MultiplyTheSuiteSparseMatrices) {
+  std::filesystem::path const folder = std::filesystem::path(EMMER_DATA_DIR) / "matrices";
+  if (!std::filesystem::is_directory(folder)) GTEST_SKIP() << "there is no " << folder;
+  for (std::string const& name :
+       std::vector<std::string>{"1138_bus", "bcsstk13", "bayer10", "adder_dcop_05",
+                                "luxembourg_osm", "lp_e226", "west0479", "cage8"}) {
+    SCOPED_TRACE(name);
+    auto const matrix = emmer::read_matrix_market<double>(context, folder / (name + ".mtx"));
+    RandomCsr<double> source(Pattern{}, matrix.cols());
+    source.rows = matrix.rows();
+    source.offsets = to_host(matrix.row_offsets());
+    source.columns = to_host(matrix.columns());
+    source.values = to_host(matrix.values());
+    check_formats<double>(context, source);
+    check_transposed<double>(context, source);
+  }
+}
+
+}  // namespace
+}  // namespace test
