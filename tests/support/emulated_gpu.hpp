@@ -168,6 +168,9 @@ struct emmer::detail::arch::TeamLauncher<test::EmulatedGpu<Team>> {
       throw std::logic_error("more scratch than every GPU has");
     int const threads = team_size_of(kernel);
     if (threads > Kernel::threads) throw std::logic_error("more threads than the launch bounds");
+    // Kokkos adds 8 bytes a thread to a team's scratch.
+    if (Kernel::resident_teams * (scratch_bytes + 8 * Kernel::threads + 32) > 228 * 1024)
+      throw std::logic_error("the resident teams do not fit on a multiprocessor");
     test::Fibers fibers(threads, Team::wave_width);
     test::FiberMember const member{&fibers};
     for (Index team = 0; team < teams; ++team) {

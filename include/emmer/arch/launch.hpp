@@ -31,6 +31,17 @@ inline constexpr int max_heavy_threads = 512;
 inline constexpr int max_heavy_threads = 1024;
 #endif
 
+/// The most teams that a launch may ask a multiprocessor to hold. On CUDA, Kokkos refuses a launch
+/// whose teams would not all fit with their scratch, and the kernels' own numbers suit 228 KiB. HIP
+/// would read the number as waves a SIMD.
+#if defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL100)
+inline constexpr int max_resident_teams = 32;
+#elif defined(KOKKOS_ARCH_AMPERE80)
+inline constexpr int max_resident_teams = 3;
+#else
+inline constexpr int max_resident_teams = 1;
+#endif
+
 /// The threads that a GPU can hold at once.
 template <class Space>
 Index resident_threads(Space const& space) {
@@ -83,12 +94,8 @@ struct TeamLauncher {
   template <class Kernel>
   static void launch(Space const& space, char const* label, Index teams, int scratch_bytes,
                      Kernel const& kernel) {
-    // HIP reads the second launch bound as waves a SIMD, not as teams a multiprocessor.
-#ifdef KOKKOS_ENABLE_CUDA
-    using Bounds = Kokkos::LaunchBounds<Kernel::threads, Kernel::resident_teams>;
-#else
-    using Bounds = Kokkos::LaunchBounds<Kernel::threads, 1>;
-#endif
+    using Bounds =
+        Kokkos::LaunchBounds<Kernel::threads, lesser(Kernel::resident_teams, max_resident_teams)>;
     using Policy = Kokkos::TeamPolicy<Space, Bounds,
                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
     int const threads = team_size_of(kernel);
