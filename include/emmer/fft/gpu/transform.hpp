@@ -125,16 +125,16 @@ void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch) 
     Pass<Real> job = pass_over(batch, complex_port(&batch.in->re, in_stride, {0, half + 1}),
                                real_port(batch.out, out_stride, {0, length}));
     // Doubling the real part of the result stands for the other half of the spectrum.
-    job.entry = {.conjugate = true, .first_weight = 0.5};
+    job.entry = Entry<Real>{.conjugate = true, .first_weight = 0.5};
     job.exit.scale *= 2;
     return run_job(context, job, length);
   }
   Pass<Real> job = pass_over(batch, complex_port(&batch.in->re, in_stride, {0, half}),
                              pair_port(batch.out, out_stride, {0, length}));
-  job.entry = {.conjugate = true,
-               .first_weight = 1,
-               .tangle = {half, roots_for<Real>(context, length)},
-               .position_step = job.in.step};
+  job.entry = Entry<Real>{.conjugate = true,
+                          .first_weight = 1,
+                          .tangle = {half, roots_for<Real>(context, length)},
+                          .position_step = job.in.step};
   job.exit.conjugate = true;
   run_job(context, job, half);
 }
