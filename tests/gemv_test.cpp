@@ -45,7 +45,7 @@ TEST_F(Gemv, TakesComplexAndMixedTypes) {
 TEST_F(Gemv, GivesTheProductInEveryVariant) {
   for (int const unroll : {1, 2, 4, 8}) {
     for (int const tile : {0, 32, 256, 2048}) {
-      context.settings<emmer::GemvSettings>() = {.unroll = unroll, .tile = tile};
+      context.settings<emmer::GemvSettings>() = emmer::GemvSettings{.unroll = unroll, .tile = tile};
       check_gemv<float>(context, {.rows = 299, .cols = 310, .padding = 1});
       check_gemv<float>(context, {4100, 12});
     }
@@ -96,10 +96,10 @@ TEST_F(Gemv, RefusesBadArguments) {
   EXPECT_EQ(
       message_of([&] { emmer::gemv(context, 1, emmer::transposed(matrix), three, 0, two); }),
       "emmer::gemv: the matrix is 3 x 2, so x needs 2 elements and y 3, but they have 3 and 2");
-  context.settings<emmer::GemvSettings>() = {.unroll = 3};
+  context.settings<emmer::GemvSettings>() = emmer::GemvSettings{.unroll = 3};
   EXPECT_TRUE(
       contains(message_of([&] { emmer::gemv(context, 1, matrix, three, 0, two); }), "unroll is 3"));
-  context.settings<emmer::GemvSettings>() = {.tile = 4096};
+  context.settings<emmer::GemvSettings>() = emmer::GemvSettings{.tile = 4096};
   EXPECT_TRUE(contains(message_of([&] { emmer::gemv(context, 1, matrix, three, 0, two); }),
                        "tile is 4096"));
 }

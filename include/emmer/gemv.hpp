@@ -2,39 +2,72 @@
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
-#include <type_traits>
 
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/core/transposed.hpp"
+#include "emmer/dense/arguments.hpp"
 #include "emmer/dense/dispatch.hpp"
 #include "emmer/dense/settings.hpp"
+#include "emmer/dense/team.hpp"
 
 namespace emmer {
 
-/// y = alpha M x + beta y, for a rank-2 View M, transposed(M) or conjugate_transposed(M).
+/// y = alpha M x + beta y, for a View M, transposed(M) or conjugate_transposed(M). M has rank 2 and
+/// the vectors rank 1; for a batch, each has one more axis, which comes first.
 template <detail::Executor On, detail::Number Alpha, detail::dense::DenseMatrix Matrix,
           detail::AnyView X, detail::Number Beta, detail::AnyView Y>
 void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y const& y) {
   using namespace detail;
-  using View = std::remove_cvref_t<decltype(dense::stored(matrix))>;
-  static_assert(rank_of<View> == 2, "emmer: the matrix must have rank 2.");
+  using View = dense::StoredView<Matrix>;
+  constexpr bool is_batch = rank_of<View> == 3;
+  static_assert(rank_of<View> == 2 || is_batch,
+                "emmer: the matrix must have rank 2, or rank 3 for a batch.");
+  static_assert(rank_of<X> == rank_of<View> - 1 && rank_of<Y> == rank_of<X>,
+                "emmer: x and y must have rank 1, or rank 2 for a batch.");
   static_assert(can_access<SpaceOf<On>, View>,
                 "emmer: the matrix must be in memory that the execution space can reach.");
-  auto const entries = dense::reduced(matrix);
-  static_assert(rank_of<X> == 1 && rank_of<Y> == 1, "emmer: x and y must have rank 1.");
   check_product_types<SpaceOf<On>, ElementOf<View>, Alpha, X, Beta, Y>();
-  check_vectors("gemv", entries.rows, entries.cols, x, y);
-  auto const operands = operands_of(alpha, x, beta, y);
+  constexpr int axis = is_batch ? 1 : 0;
+  auto const entries = dense::reduced(matrix);
+  check_vectors("gemv", entries.rows, entries.cols, x, y, axis);
   require_apart("gemv", "the matrix", dense::stored(matrix), "y", y);
+  auto const operands = operands_of(alpha, x, beta, y, axis);
   auto&& context = context_of(on);
-  auto const settings = settings_of<GemvSettings>(context);
-  dense::check_settings(settings);
 
   Kokkos::Profiling::ScopedRegion const region("emmer::gemv");
-  dense::multiply(context, settings, entries, operands);
+  if constexpr (is_batch) {
+    dense::multiply(context, entries, operands, dense::checked_steps(dense::stored(matrix), x, y));
+  } else {
+    auto const settings = settings_of<GemvSettings>(context);
+    dense::check_settings(settings);
+    dense::multiply(context, settings, entries, operands);
+  }
 }
 
+namespace team {
+
+/// y = alpha M x + beta y inside a kernel, for one matrix. All of the team call it, and it begins
+/// and ends with a barrier. It takes no scratch. A kernel cannot throw, so wrong extents abort.
+template <detail::TeamMember Member, detail::Number Alpha, detail::dense::DenseMatrix Matrix,
+          detail::AnyView X, detail::Number Beta, detail::AnyView Y>
+KOKKOS_FUNCTION void gemv(Member const& member, Alpha alpha, Matrix const& matrix, X const& x,
+                          Beta beta, Y const& y) {
+  using namespace detail;
+  using Space = typename Member::execution_space;
+  using View = dense::StoredView<Matrix>;
+  static_assert(rank_of<View> == 2 && rank_of<X> == 1 && rank_of<Y> == 1,
+                "emmer: team::gemv takes a matrix of rank 2, and x and y of rank 1.");
+  static_assert(can_access<Space, View>,
+                "emmer: the matrix must be in memory that the execution space can reach.");
+  check_product_types<Space, ElementOf<View>, Alpha, X, Beta, Y>();
+  auto const entries = dense::reduced(matrix);
+  if (extent_of(x) != entries.cols || extent_of(y) != entries.rows)
+    Kokkos::abort("emmer::team::gemv: x needs an element for each column, and y for each row");
+  dense::multiply_by_team(member, entries, operands_of(alpha, x, beta, y));
+}
+
+}  // namespace team
 }  // namespace emmer

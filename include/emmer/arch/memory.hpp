@@ -111,8 +111,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_aligned(void const* address, std::size_t byt
 #ifdef __CUDA_ARCH__
 /// The built-in type that loads the most of a `T` at once.
 template <class T>
-using LoadWord = std::conditional_t<alignof(T) >= 16, uint4,
-                                    std::conditional_t<alignof(T) == 8, uint2, UnsignedOfSize<alignof(T)>>>;
+using LoadWord =
+    std::conditional_t<alignof(T) >= 16, uint4,
+                       std::conditional_t<alignof(T) == 8, uint2, UnsignedOfSize<alignof(T)>>>;
 
 enum class LoadHint { read_only, read_once, coherent };
 

@@ -1,56 +1,109 @@
 #pragma once
 
-#include <utility>
+#include <Kokkos_Core.hpp>
 
 #include "emmer/arch/launch.hpp"
-#include "emmer/core/concepts.hpp"
 #include "emmer/core/product.hpp"
-#include "emmer/core/transposed.hpp"
+#include "emmer/dense/batch.hpp"
 #include "emmer/dense/gemv_cpu.hpp"
 #include "emmer/dense/gemv_gpu.hpp"
+#include "emmer/dense/interleaved_cpu.hpp"
+#include "emmer/dense/interleaved_gpu.hpp"
 #include "emmer/dense/matrix.hpp"
+#include "emmer/dense/small_cpu.hpp"
+#include "emmer/dense/staged_gpu.hpp"
 
 namespace emmer::detail::dense {
-
-template <AnyView View>
-View const& stored(View const& view) {
-  return view;
-}
-
-template <AnyView View>
-View const& stored(Transposed<View> const& transposed) {
-  return transposed.matrix;
-}
-
-/// A View, or the transpose of one.
-template <class T>
-concept DenseMatrix = requires(T const& matrix) { dense::stored(matrix); };
-
-template <AnyView View>
-Matrix<ScalarOf<ElementOf<View>>> reduced(View const& view) {
-  return {as_scalars(view.data()), extent_of(view, 0), extent_of(view, 1),
-          stride_of(view, 0),      stride_of(view, 1), false};
-}
-
-template <AnyView View>
-Matrix<ScalarOf<ElementOf<View>>> reduced(Transposed<View> const& transposed) {
-  auto matrix = reduced(transposed.matrix);
-  std::swap(matrix.rows, matrix.cols);
-  std::swap(matrix.row_stride, matrix.col_stride);
-  matrix.conjugated = transposed.conjugated;
-  return matrix;
-}
 
 template <class Space, class Entry, class Scalar>
 void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
               Operands<Scalar> const& operands) {
   if (matrix.rows == 0 || matrix.cols == 0 || is_zero(operands.alpha)) {
-    arch::launch_range(context.space(), "emmer::dense::scale", matrix.rows,
-                       ScaleY<Scalar>{operands.beta, operands.y});
+    arch::launch_elements(context.space(), "emmer::dense::scale", matrix.rows,
+                          ScaleY<Scalar>{operands.beta, operands.y});
   } else if constexpr (arch::is_gpu<Space>) {
-    gemv_gpu(context, settings, matrix, operands);
+    gemv_gpu(context, settings, matrix, operands, Alone{});
   } else {
     gemv_cpu(context, settings, matrix, operands);
+  }
+}
+
+/// ScaleY on lines of `length` elements that lie `pitch` apart.
+template <class Scalar>
+struct ScaleLines {
+  Scalar beta;
+  Strided<Scalar> first;
+  Index length;
+  Index pitch;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    ScaleY<Scalar>{beta, {first.data + i / length * pitch, first.stride}}(i % length);
+  }
+};
+
+template <class Space, class Entry, class Scalar>
+void scale_batch(Space const& space, Batch<Entry, Scalar> const& batch) {
+  auto const& [matrix, operands, steps] = batch;
+  using Scale = ScaleLines<Scalar>;
+  arch::launch_elements(
+      space, "emmer::dense::scale", steps.count * matrix.rows,
+      operands.y.stride <= steps.y
+          ? Scale{operands.beta, operands.y, matrix.rows, steps.y}
+          : Scale{operands.beta, {operands.y.data, steps.y}, steps.count, operands.y.stride});
+}
+
+template <class Space, class Entry, class Scalar>
+void batch_gpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
+  // With fewer entries than this, a matrix would leave most of a team of its own idle.
+  bool const is_tiny = batch.matrix.rows * batch.matrix.cols < 2 * gemv_threads;
+  if (!batch.is_interleaved() && suits_staging(batch)) {
+    gemv_staged(context.space(), batch);
+  } else if (batch.is_interleaved() || is_tiny) {
+    gemv_interleaved(context, batch);
+  } else {
+    gemv_gpu(context, GemvSettings{}, batch.matrix, batch.operands, batch.steps);
+  }
+}
+
+template <class Space, class Entry, class Scalar>
+void batch_cpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
+  auto const& matrix = batch.matrix;
+  Space const& space = context.space();
+  Index const threads = space.concurrency();
+  Index const count = batch.steps.count;
+  // Threads share each matrix where whole ones would load them unevenly, if it is worth a launch.
+  bool const shares_matrices =
+      count < 4 * threads && count % threads != 0 &&
+      matrix.rows * matrix.cols * Index{sizeof(Entry)} >= threads * least_split_bytes;
+
+  if (batch.is_interleaved() && batch.steps.matrix == 1) {
+    interleaved_cpu<WidestLanes<Entry, Scalar>>(context, batch);
+  } else if (batch.is_interleaved() && batch.steps.matrix > 1) {
+    interleaved_cpu<OneLane<Entry, Scalar>>(context, batch);
+  } else if (is_small(matrix)) {
+    arch::launch_shares(space, "emmer::dense::gemv_small", count,
+                        [&](Range share, Index /*thread*/) { multiply_small(batch, share); });
+  } else if (shares_matrices) {
+    for (Index i = 0; i < count; ++i)
+      gemv_cpu(context, GemvSettings{}, batch.matrix_at(i), batch.operands_at(i));
+  } else {
+    arch::launch_elements(space, "emmer::dense::gemv_each", count, [&](Index i) {
+      multiply_share(batch.matrix_at(i), batch.operands_at(i), 1, 0);
+    });
+  }
+}
+
+template <class Space, class Entry, class Scalar>
+void multiply(Context<Space>& context, Matrix<Entry> const& matrix,
+              Operands<Scalar> const& operands, Steps const& steps) {
+  if (steps.count == 0 || matrix.rows == 0) return;
+  Batch<Entry, Scalar> const batch{matrix, operands, steps};
+  if (matrix.cols == 0 || is_zero(operands.alpha)) {
+    scale_batch(context.space(), batch);
+  } else if constexpr (arch::is_gpu<Space>) {
+    batch_gpu(context, batch);
+  } else {
+    batch_cpu(context, batch);
   }
 }
 

@@ -5,7 +5,6 @@
 // launch adds up their sums in a fixed order.
 
 #include <algorithm>
-#include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
@@ -13,16 +12,18 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/core/workspace.hpp"
+#include "emmer/dense/lanes_cpu.hpp"
 #include "emmer/dense/matrix.hpp"
 #include "emmer/dense/settings.hpp"
 
 namespace emmer::detail::dense {
 
-/// Adds matrix times x to `sums`, where x and `sums` are contiguous. `V` holds `Scalar`s, and has
-/// one lane unless the matrix is real and contiguous along its rows or its columns.
-template <class V, class Entry, class Scalar>
+/// Adds matrix times x to `sums`, where x and `sums` are contiguous, and `sums` ends in a whole
+/// vector. Unless there is one lane, the matrix is contiguous along its rows or its columns.
+template <class Lanes, class Entry, class Scalar>
 struct BlockProduct {
-  static constexpr int lanes = arch::lanes_of<V>;
+  using V = typename Lanes::V;
+  static constexpr int width = Lanes::width;
 
   Matrix<Entry> matrix;
   Scalar const* x;
@@ -49,60 +50,59 @@ struct BlockProduct {
     return ceil_div(arch::stream_ahead_bytes, count * length * bytes) * count * pitch * bytes;
   }
 
-  template <class Factor>
-  EMMER_HOST_INLINE V terms(Entry const* entries, Factor const& factor, Index ahead) const {
-    if constexpr (lanes > 1) {
-      if (ahead != 0) arch::prefetch(entries, ahead);
-      return arch::convert<V>(arch::load<arch::Vector<Entry, lanes>>(entries)) * factor;
-    } else {
-      return matrix.term(*entries, factor);
-    }
+  template <class... Part>
+  EMMER_HOST_INLINE static auto load(Entry const* entries, Index ahead, Part const&... part) {
+    if (width > 1 && ahead != 0) arch::prefetch(entries, ahead);
+    return Lanes::entries(entries, part...);
   }
 
   template <int Count>
   EMMER_HOST_INLINE void add_rows(Index first, Index ahead) const {
+    Lanes const lanes(matrix.conjugated);
     Index const cols = matrix.cols;
     Index const pitch = matrix.row_stride;
-    Index const step = lanes > 1 ? 1 : matrix.col_stride;
+    Index const step = width > 1 ? 1 : matrix.col_stride;
     Entry const* const entries = matrix.at(first, 0);
 
-    V partial[Count] = {};
-    Index col = 0;
-    for (; col + lanes <= cols; col += lanes) {
-      V const factors = arch::load<V>(x + col);
+    V partial[greater(Count, row_group)] = {};
+    auto const add = [&](Index col, auto const&... part) EMMER_INLINE_LAMBDA {
+      auto const factor = lanes.factor(Lanes::scalars(x + col, part...));
       EMMER_UNROLL
       for (int i = 0; i < Count; ++i)
-        partial[i] += terms(entries + i * pitch + col * step, factors, ahead);
-    }
+        partial[i] += lanes.times(load(entries + i * pitch + col * step, ahead, part...), factor);
+    };
+    Index col = 0;
+    for (; col + width <= cols; col += width) add(col);
+    if (col < cols) add(col, typename Lanes::Part(cols - col));
+
+    Scalar totals[greater(Count, row_group)];
     EMMER_UNROLL
-    for (int i = 0; i < Count; ++i) sums[first + i] += arch::sum_lanes(partial[i]);
-    for (; col < cols; ++col) {
-      for (int i = 0; i < Count; ++i)
-        sums[first + i] += matrix.term(entries[i * pitch + col], x[col]);
-    }
+    for (int i = 0; i < Count; i += row_group) Lanes::store_totals(partial + i, totals + i);
+    for (int i = 0; i < Count; ++i) sums[first + i] += totals[i];
   }
 
   template <int Count>
   EMMER_HOST_INLINE void add_columns(Index first, Index ahead) const {
+    Lanes const lanes(matrix.conjugated);
     Index const rows = matrix.rows;
     Index const pitch = matrix.col_stride;
-    Index const step = lanes > 1 ? 1 : matrix.row_stride;
+    Index const step = width > 1 ? 1 : matrix.row_stride;
     Entry const* const entries = matrix.at(0, first);
     Scalar* const out = sums;
 
-    Scalar factors[Count];
-    std::copy_n(x + first, Count, factors);
-    Index row = 0;
-    for (; row + lanes <= rows; row += lanes) {
-      V sum = terms(entries + row * step, factors[0], ahead);
+    typename Lanes::Factor factors[Count];
+    EMMER_UNROLL
+    for (int i = 0; i < Count; ++i) factors[i] = lanes.factor(Lanes::repeated(x[first + i]));
+    auto const add = [&](Index row, auto const&... part) EMMER_INLINE_LAMBDA {
+      V sum = lanes.times(load(entries + row * step, ahead, part...), factors[0]);
       EMMER_UNROLL
       for (int i = 1; i < Count; ++i)
-        sum += terms(entries + i * pitch + row * step, factors[i], ahead);
-      arch::store(out + row, arch::load<V>(out + row) + sum);
-    }
-    for (; row < rows; ++row) {
-      for (int i = 0; i < Count; ++i) out[row] += matrix.term(entries[i * pitch + row], factors[i]);
-    }
+        sum += lanes.times(load(entries + i * pitch + row * step, ahead, part...), factors[i]);
+      arch::store(out + row, Lanes::scalars(out + row) + sum);
+    };
+    Index row = 0;
+    for (; row + width <= rows; row += width) add(row);
+    if (row < rows) add(row, typename Lanes::Part(rows - row));
   }
 };
 
@@ -115,16 +115,29 @@ struct CpuGemv {
   Strided<Scalar const> x;
   GemvSettings settings;
 
-  /// Calls finish(row, sum) for each of the rows, with its sum over `cols`.
+  /// Calls finish(first_row, sums, count) for each block of the rows, with their sums over `cols`.
   template <class Finish>
   void run(Range rows, Range cols, Finish const& finish) const {
     alignas(arch::cache_line_bytes) Scalar sums[block_rows];
     for (Index first = rows.begin; first < rows.end; first += block_rows) {
       Index const count = lesser(rows.end - first, block_rows);
-      std::fill_n(sums, count, Scalar{});
+      std::fill_n(sums, round_up(count, WidestLanes<Entry, Scalar>::width), Scalar{});
       add_block({first, first + count}, cols, sums);
-      for (Index i = 0; i < count; ++i) finish(first + i, sums[i]);
+      finish(first, sums, count);
     }
+  }
+
+  /// The runs of rows that threads share.
+  Index granule() const {
+    return matrix.is_row_major() ? max_unroll : arch::cache_line_bytes / sizeof(Entry);
+  }
+
+  /// The whole product for a range of granules.
+  void multiply(Range granules, Operands<Scalar> const& operands) const {
+    run({granules.begin * granule(), lesser(granules.end * granule(), matrix.rows)},
+        {0, matrix.cols}, [&](Index first, Scalar const* sums, Index count) {
+          update_run(operands, operands.y.from(first), sums, count);
+        });
   }
 
   EMMER_NO_INLINE void add_block(Range rows, Range cols, Scalar* sums) const {
@@ -143,16 +156,28 @@ struct CpuGemv {
   }
 
   void add_tile(Matrix<Entry> const& block, Scalar const* factors, Scalar* sums) const {
-    using V = arch::Vector<Scalar, is_complex<Scalar> ? 1 : arch::native_lanes<Scalar>>;
-    if ((block.is_row_major() ? block.col_stride : block.row_stride) == 1) {
-      BlockProduct<V, Entry, Scalar> const product{block, factors, sums};
+    if (block.is_contiguous()) {
+      BlockProduct<WidestLanes<Entry, Scalar>, Entry, Scalar> const product{block, factors, sums};
       with_unroll(settings.unroll > 0 ? settings.unroll : max_unroll,
                   [&](auto unroll) { product.template run<unroll()>(); });
     } else {
-      BlockProduct<Scalar, Entry, Scalar>{block, factors, sums}.template run<4>();
+      BlockProduct<OneLane<Entry, Scalar>, Entry, Scalar>{block, factors, sums}.template run<4>();
     }
   }
 };
+
+/// One of `threads` even shares of a product, on the calling thread.
+template <class Entry, class Scalar>
+void multiply_share(Matrix<Entry> const& matrix, Operands<Scalar> const& operands, int threads,
+                    int thread) {
+  CpuGemv<Entry, Scalar> const gemv{matrix, operands.x, {}};
+  gemv.multiply(threads == 1 ? Range{0, matrix.rows}
+                             : even_share(ceil_div(matrix.rows, gemv.granule()), threads, thread),
+                operands);
+}
+
+/// Less than this a thread takes no longer than a launch does.
+inline constexpr Index least_split_bytes = 32768;
 
 template <class Space, class Entry, class Scalar>
 void gemv_cpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
@@ -162,30 +187,22 @@ void gemv_cpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
   Index const threads = space.concurrency();
   // Prefetchers need a few pages of each column; along rows, a thread needs only its unrolling.
   Index const rows_a_thread_needs = matrix.is_row_major() ? 2 * max_unroll : gemv.block_rows;
-  // Less than this a thread takes no longer than the second launch would.
-  constexpr Index least_split_bytes = 32768;
   bool const splits =
       threads > 1 && matrix.rows < threads * rows_a_thread_needs && matrix.cols >= 32 * threads &&
       matrix.rows * matrix.cols * Index{sizeof(Entry)} >= threads * least_split_bytes;
 
   if (!splits) {
-    Index const granule =
-        matrix.is_row_major() ? max_unroll : arch::cache_line_bytes / sizeof(Entry);
-    arch::launch_shares(
-        space, "emmer::dense::gemv", ceil_div(matrix.rows, granule),
-        [=](Range share, Index /*thread*/) {
-          gemv.run({share.begin * granule, lesser(share.end * granule, matrix.rows)},
-                   {0, matrix.cols},
-                   [operands](Index row, Scalar const& sum) { operands.update(row, sum); });
-        });
+    arch::launch_shares(space, "emmer::dense::gemv", ceil_div(matrix.rows, gemv.granule()),
+                        [=](Range share, Index /*thread*/) { gemv.multiply(share, operands); });
     return;
   }
   Index const pitch = round_up(matrix.rows, arch::cache_line_bytes);
   auto* const partials = workspace<Scalar>(context, threads * pitch);
   arch::launch_shares(
       space, "emmer::dense::gemv_split", matrix.cols, [=](Range cols, Index thread) {
-        gemv.run({0, matrix.rows}, cols,
-                 [&](Index row, Scalar const& sum) { partials[thread * pitch + row] = sum; });
+        gemv.run({0, matrix.rows}, cols, [&](Index first, Scalar const* sums, Index count) {
+          std::copy_n(sums, count, partials + thread * pitch + first);
+        });
       });
   arch::launch_shares(space, "emmer::dense::gemv_add_splits", matrix.rows,
                       [=](Range rows, Index /*thread*/) {

@@ -1,9 +1,9 @@
 #pragma once
 
-// A team takes a block of rows and a span of columns. Where rows are too few to fill the device,
-// several teams split the columns, and the last to finish adds up their sums in a fixed order.
+// One matrix, or a batch of large ones. A team takes a block of rows and a span of columns.
 
 #include <Kokkos_Core.hpp>
+#include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
@@ -11,8 +11,10 @@
 #include "emmer/arch/team.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/core/workspace.hpp"
+#include "emmer/dense/batch.hpp"
 #include "emmer/dense/matrix.hpp"
 #include "emmer/dense/settings.hpp"
+#include "emmer/dense/splits_gpu.hpp"
 #include "emmer/dense/walks_gpu.hpp"
 
 namespace emmer::detail::dense {
@@ -26,7 +28,7 @@ struct Partition {
   Index span;  ///< The columns of one split.
   int tile;
   Scalar* partial_sums;
-  unsigned* arrivals;  ///< For each block, the splits that are done. Zero between launches.
+  unsigned* arrivals;
 };
 
 /// `Walk` is one of walks_gpu.hpp. If `Tiled`, x passes through scratch.
@@ -44,11 +46,17 @@ struct GemvKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    run(team, team.index());
+  }
+
+  /// `index` counts the teams of this matrix.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void run(Team const& team, Index index) const {
     // Splitting is for few teams, whose numbers fit the GPU's quicker 32-bit division.
     bool const is_split = partition.splits > 1;
     int const blocks = is_split ? static_cast<int>(matrix.rows - 1) / partition.block_rows + 1 : 1;
-    int const split = is_split ? static_cast<int>(team.index()) / blocks : 0;
-    Index const block = team.index() - Index{split} * blocks;
+    int const split = is_split ? static_cast<int>(index) / blocks : 0;
+    Index const block = index - Index{split} * blocks;
     Index const first_row = block * partition.block_rows;
     Range const cols{split * partition.span, lesser((split + 1) * partition.span, matrix.cols)};
     auto* const scratch = team.template scratch<Scalar>();
@@ -76,24 +84,9 @@ struct GemvKernel {
         operands.update(first_row + i, sum);
       }
     });
-    if (is_split && is_last_to_arrive(team, partition.arrivals + block)) {
+    if (is_split && is_last_to_arrive(team, partition.arrivals + block, partition.splits)) {
       add_splits(team, partials, first_row);
     }
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION bool is_last_to_arrive(Team const& team, unsigned* arrivals) const {
-    team.barrier();
-    bool last = false;
-    if (team.rank() == 0) {
-      Kokkos::memory_fence();
-      last = Kokkos::atomic_fetch_add(arrivals, 1U) + 1 == static_cast<unsigned>(partition.splits);
-      if (last) {
-        *arrivals = 0;
-        Kokkos::memory_fence();
-      }
-    }
-    return team.any(last);
   }
 
   /// Thread t takes every cell t, t + threads, ..., which all belong to row t % block_rows.
@@ -111,21 +104,44 @@ struct GemvKernel {
   }
 };
 
-template <class Memory>
-struct Arrivals {
-  Kokkos::View<unsigned*, Memory> counters;
+/// Runs the GemvKernel of a batch's first product on each of them.
+template <class Kernel>
+struct EachProduct {
+  static constexpr int threads = Kernel::threads;
+  static constexpr int resident_teams = Kernel::resident_teams;
+  static constexpr bool short_of_registers = true;
+
+  Kernel first;
+  Steps steps;
+  Index blocks;  ///< Of one matrix.
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    Index const teams = blocks * first.partition.splits;
+    Index const product = team.index() / teams;
+    Kernel kernel = first;
+    kernel.matrix.data += product * steps.matrix;
+    kernel.operands.x.data += product * steps.x;
+    kernel.operands.y.data += product * steps.y;
+    if (first.partition.splits > 1) {
+      kernel.partition.partial_sums += product * teams * first.partition.block_rows;
+      kernel.partition.arrivals += product * blocks;
+    }
+    kernel.run(team, team.index() - product * teams);
+  }
 };
 
-/// The teams that keep the device's memory busy: as many as it holds at once.
-template <class Space>
-Index teams_to_fill(Space const& space) {
-  return greater<Index>(arch::resident_threads(space) / 2 / gemv_threads, 1);
-}
+/// Stands for the Steps of a product that is in no batch.
+struct Alone {
+  static constexpr Index count = 1;
+  static constexpr Index matrix = 0;
+  static constexpr Index x = 0;
+};
 
 template <class Scalar, class Space, class Entry>
-Partition<Scalar> partition_for(Context<Space>& context, Matrix<Entry> const& matrix, int width,
-                                int unroll, int tile) {
-  Index const teams = teams_to_fill(context.space());
+Partition<Scalar> partition_for(Context<Space>& context, Matrix<Entry> const& matrix,
+                                Index products, int width, int unroll, int tile) {
+  Index const teams = greater(teams_to_fill(context.space()) / products, 1);
   Partition<Scalar> cut{};
   Index cols_a_round = 0;
   if (matrix.is_row_major()) {
@@ -151,61 +167,73 @@ Partition<Scalar> partition_for(Context<Space>& context, Matrix<Entry> const& ma
   cut.splits = static_cast<int>(ceil_div(matrix.cols, cut.span));
   cut.tile = tile;
   if (cut.splits > 1) {
-    using Memory = typename Space::memory_space;
-    auto& counters = resource<Arrivals<Memory>>(context).counters;
-    if (!counters.is_allocated())
-      counters = zeros<unsigned>(context.space(), "emmer::dense::arrivals", teams);
-    cut.arrivals = counters.data();
-    cut.partial_sums = workspace<Scalar>(context, blocks * cut.splits * cut.block_rows);
+    cut.arrivals = zeroed_counters(context, products * blocks);
+    cut.partial_sums = workspace<Scalar>(context, products * blocks * cut.splits * cut.block_rows);
   }
   return cut;
 }
 
-template <int Width, int Unroll, class Space, class Entry, class Scalar>
+/// A batch does without the tiled kernels, which would double what it compiles.
+template <int Width, int Unroll, class Space, class Entry, class Scalar, class Products>
 void launch_gemv(Context<Space>& context, Matrix<Entry> const& matrix,
-                 Operands<Scalar> const& operands, int tile) {
-  auto const cut = partition_for<Scalar>(context, matrix, Width, Unroll, tile);
+                 Operands<Scalar> const& operands, Products const& steps, int tile) {
+  constexpr bool is_alone = std::is_same_v<Products, Alone>;
+  auto const cut = partition_for<Scalar>(context, matrix, steps.count, Width, Unroll, tile);
+  Index const blocks = ceil_div(matrix.rows, cut.block_rows);
   auto const launch = [&]<class Walk, bool Tiled>(char const* label) {
     using Kernel = GemvKernel<Walk, Entry, Scalar, Tiled>;
-    arch::launch_teams(context.space(), label, ceil_div(matrix.rows, cut.block_rows) * cut.splits,
-                       Kernel::scratch_bytes(tile), Kernel{matrix, operands, cut});
+    Kernel const kernel{matrix, operands, cut};
+    Index const teams = steps.count * blocks * cut.splits;
+    if constexpr (is_alone) {
+      arch::launch_teams(context.space(), label, teams, Kernel::scratch_bytes(tile), kernel);
+    } else {
+      arch::launch_teams(context.space(), label, teams, Kernel::scratch_bytes(tile),
+                         EachProduct<Kernel>{kernel, steps, blocks});
+    }
   };
   using Rows = RowWalk<Entry, Scalar, Width, Unroll>;
   using Columns = ColumnWalk<Entry, Scalar, Width, Unroll>;
   if (matrix.is_row_major() && tile > 0) {
-    launch.template operator()<Rows, true>("emmer::dense::gemv_rows_tiled");
+    launch.template operator()<Rows, is_alone>("emmer::dense::gemv_rows_tiled");
   } else if (matrix.is_row_major()) {
     launch.template operator()<Rows, false>("emmer::dense::gemv_rows");
   } else if (tile > 0) {
-    launch.template operator()<Columns, true>("emmer::dense::gemv_columns_tiled");
+    launch.template operator()<Columns, is_alone>("emmer::dense::gemv_columns_tiled");
   } else {
     launch.template operator()<Columns, false>("emmer::dense::gemv_columns");
   }
 }
 
-template <class Space, class Entry, class Scalar>
+/// `steps` are a batch's Steps, or Alone.
+template <class Space, class Entry, class Scalar, class Products>
 void gemv_gpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
-              Operands<Scalar> const& operands) {
+              Operands<Scalar> const& operands, Products const& steps) {
   constexpr int width = arch::pack_bytes / sizeof(Entry);
   bool const by_rows = matrix.is_row_major();
   Index const lines = by_rows ? matrix.rows : matrix.cols;
   bool const packs_align =
       (by_rows ? matrix.col_stride : matrix.row_stride) == 1 &&
       (lines == 1 || (by_rows ? matrix.row_stride : matrix.col_stride) % width == 0) &&
-      arch::is_aligned(matrix.data, arch::pack_bytes);
-  bool const x_aligns =
-      operands.x.stride == 1 && arch::is_aligned(operands.x.data, arch::pack_bytes);
+      steps.matrix % width == 0 && arch::is_aligned(matrix.data, arch::pack_bytes);
+  bool const x_aligns = operands.x.stride == 1 &&
+                        steps.x * sizeof(Scalar) % arch::pack_bytes == 0 &&
+                        arch::is_aligned(operands.x.data, arch::pack_bytes);
+  // Rows are read in wide loads only if x can be too, which a tile sees to.
+  bool const needs_tile = by_rows && !x_aligns;
 
   // Narrow loads need all the unrolling there is, so they come in one variant.
-  if (!packs_align) return launch_gemv<1, max_unroll>(context, matrix, operands, settings.tile);
-  // Rows are read in wide loads only if x can be too, which a tile sees to.
-  int const tile = settings.tile == 0 && by_rows && !x_aligns ? max_tile : settings.tile;
-  // A row has at least two lanes, and a short one has no use for many loads. Down columns, each
-  // load needs registers for its own x too, and eight would spill.
-  int const usual_unroll =
-      by_rows ? 1 << ceil_log2(lesser<Index>(ceil_div(matrix.cols, 2 * width), max_unroll)) : 4;
-  with_unroll(settings.unroll > 0 ? settings.unroll : usual_unroll,
-              [&](auto unroll) { launch_gemv<width, unroll()>(context, matrix, operands, tile); });
+  if (!packs_align || (needs_tile && !std::is_same_v<Products, Alone>))
+    return launch_gemv<1, max_unroll>(context, matrix, operands, steps, settings.tile);
+  int const tile = settings.tile == 0 && needs_tile ? max_tile : settings.tile;
+  // A row has at least two lanes, and eight loads each pay only where eight lanes read a whole
+  // line. Down columns, each load needs registers for its own x too, and eight would spill.
+  Index const packs = ceil_div(matrix.cols, width);
+  int const row_unroll =
+      packs >= 8 * max_unroll ? max_unroll : 1 << ceil_log2(lesser<Index>(ceil_div(packs, 2), 4));
+  int const usual_unroll = by_rows ? row_unroll : 4;
+  with_unroll(settings.unroll > 0 ? settings.unroll : usual_unroll, [&](auto unroll) {
+    launch_gemv<width, unroll()>(context, matrix, operands, steps, tile);
+  });
 }
 
 }  // namespace emmer::detail::dense

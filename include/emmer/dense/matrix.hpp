@@ -19,7 +19,19 @@ struct Matrix {
   bool conjugated;
 
   /// Whether a row's entries lie closer together than a column's.
-  bool is_row_major() const { return rows == 1 || (cols > 1 && col_stride <= row_stride); }
+  KOKKOS_FUNCTION bool is_row_major() const {
+    return rows == 1 || (cols > 1 && col_stride <= row_stride);
+  }
+
+  /// Whether the closer entries are neighbours.
+  bool is_contiguous() const {
+    return is_row_major() ? col_stride == 1 || cols == 1 : row_stride == 1;
+  }
+
+  /// The entries and gaps from the first entry to the last.
+  KOKKOS_FUNCTION Index span() const {
+    return (rows - 1) * row_stride + (cols - 1) * col_stride + 1;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Entry const* at(Index row, Index col) const {
     return data + row * row_stride + col * col_stride;

@@ -12,10 +12,9 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/team.hpp"
 #include "emmer/dense/matrix.hpp"
+#include "emmer/dense/splits_gpu.hpp"
 
 namespace emmer::detail::dense {
-
-inline constexpr int gemv_threads = 256;
 
 /// A load past the end repeats the round's first, and its term is dropped. A branch around it would
 /// make each load wait for the one before.

@@ -1,0 +1,163 @@
+// Dense products against cuBLAS, or OpenBLAS and MKL, and the unrolled and tiled variants. The
+// matrix is column-major, so its transpose is also the row-major case.
+
+#include <emmer/gemv.hpp>
+#include <vector>
+
+#include "problem.hpp"
+
+#ifdef EMMER_WITH_CUBLAS
+#include <cublas_v2.h>
+#endif
+#ifdef EMMER_WITH_OPENBLAS
+#include <cblas.h>
+#endif
+#ifdef EMMER_WITH_MKL
+#include <mkl_blas.h>
+#include <mkl_service.h>
+#endif
+
+namespace bench {
+namespace {
+
+template <class Scalar>
+double with_emmer(State& state, Problem<Scalar> const& problem,
+                  emmer::GemvSettings const& settings) {
+  Kokkos::View<Scalar const**, Kokkos::LayoutLeft, Memory> const matrix(
+      problem.entries, problem.shape.rows, problem.shape.cols);
+  emmer::Context context{Space{}};
+  context.settings<emmer::GemvSettings>() = settings;
+  return problem.time(state, [&] {
+    if (problem.shape.transposed) {
+      emmer::gemv(context, 1, emmer::transposed(matrix), problem.x, 0, problem.y);
+    } else {
+      emmer::gemv(context, 1, matrix, problem.x, 0, problem.y);
+    }
+  });
+}
+
+#ifdef EMMER_WITH_CUBLAS
+template <class Scalar>
+double with_cublas(State& state, Problem<Scalar> const& problem) {
+  Shape const& shape = problem.shape;
+  cublasHandle_t handle{};
+  check_status(cublasCreate(&handle));
+  check_status(cublasSetStream(handle, Space{}.cuda_stream()));
+  Scalar const one = 1;
+  Scalar const zero = 0;
+  auto const rows = static_cast<int>(shape.rows);
+  double const seconds = problem.time(state, [&] {
+    check_status(by_type<Scalar>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv)(
+        handle, shape.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, rows, static_cast<int>(shape.cols),
+        AnyPointer{&one}, AnyPointer{problem.entries}, rows, AnyPointer{problem.x.data()}, 1,
+        AnyPointer{&zero}, AnyPointer{problem.y.data()}, 1));
+  });
+  cublasDestroy(handle);
+  return seconds;
+}
+#endif
+
+#ifdef EMMER_WITH_OPENBLAS
+/// CBLAS takes real factors by value, and complex ones by address.
+template <class Scalar>
+auto cblas_factor(Scalar const& factor) {
+  if constexpr (emmer::detail::is_complex<Scalar>) {
+    return &factor;
+  } else {
+    return factor;
+  }
+}
+
+template <class Scalar>
+double with_openblas(State& state, Problem<Scalar> const& problem) {
+  Shape const& shape = problem.shape;
+  openblas_set_num_threads(Space{}.concurrency());
+  state.counters["threads"] = openblas_get_num_threads();
+  state.label = openblas_get_corename();
+  Scalar const one = 1;
+  Scalar const zero = 0;
+  auto const rows = static_cast<int>(shape.rows);
+  return problem.time(state, [&] {
+    by_type<Scalar>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+        CblasColMajor, shape.transposed ? CblasTrans : CblasNoTrans, rows,
+        static_cast<int>(shape.cols), cblas_factor(one), problem.entries, rows, problem.x.data(), 1,
+        cblas_factor(zero), problem.y.data(), 1);
+  });
+}
+#endif
+
+#ifdef EMMER_WITH_MKL
+/// Both libraries define the CBLAS names, which OpenBLAS gets by being linked first. Only MKL has
+/// the names in capitals.
+template <class Scalar>
+double with_mkl(State& state, Problem<Scalar> const& problem) {
+  Shape const& shape = problem.shape;
+  mkl_set_num_threads(Space{}.concurrency());
+  state.counters["threads"] = mkl_get_max_threads();
+  Scalar const one = 1;
+  Scalar const zero = 0;
+  auto const rows = static_cast<MKL_INT>(shape.rows);
+  auto const cols = static_cast<MKL_INT>(shape.cols);
+  MKL_INT const step = 1;
+  return problem.time(state, [&] {
+    by_type<Scalar>(SGEMV, DGEMV, CGEMV, ZGEMV)(
+        shape.transposed ? "T" : "N", &rows, &cols, AnyPointer{&one}, AnyPointer{problem.entries},
+        &rows, AnyPointer{problem.x.data()}, &step, AnyPointer{&zero}, AnyPointer{problem.y.data()},
+        &step);
+  });
+}
+#endif
+
+template <class Scalar>
+void add_shape(Shape const& shape, Store const& store, bool with_variants) {
+  std::vector<Row> rows;
+  auto const add_row = [&](std::string const& name, Role role, auto const& run) {
+    rows.push_back(
+        {name, role, [=](State& state) { return run(state, Problem<Scalar>(shape, *store)); }});
+  };
+#ifdef EMMER_WITH_CUBLAS
+  add_row("cuBLAS", Role::peer, &with_cublas<Scalar>);
+#endif
+#ifdef EMMER_WITH_OPENBLAS
+  add_row("OpenBLAS", Role::peer, &with_openblas<Scalar>);
+#endif
+#ifdef EMMER_WITH_MKL
+  add_row("MKL", Role::second_peer, &with_mkl<Scalar>);
+#endif
+  auto const add_ours = [&](std::string const& name, emmer::GemvSettings settings) {
+    add_row(name, Role::ours, [=](State& state, Problem<Scalar> const& problem) {
+      return with_emmer(state, problem, settings);
+    });
+  };
+  add_ours("emmer", {});
+  if (with_variants) {
+    for (int const unroll : {1, 2, 4, 8})
+      add_ours("emmer_unroll_" + std::to_string(unroll), {.unroll = unroll});
+    for (int const tile : {128, 512, 2048})
+      add_ours("emmer_tile_" + std::to_string(tile), {.tile = tile});
+  }
+  add_case("gemv/" + Problem<Scalar>::type_name() + "/" + shape.name(), rows);
+}
+
+template <class Scalar>
+void add_size(std::pair<Index, Index> size, Store const& store, bool with_variants = false) {
+  add_shape<Scalar>({size.first, size.second, false}, store, with_variants);
+  add_shape<Scalar>({size.first, size.second, true}, store, with_variants);
+}
+
+}  // namespace
+
+void add_cases(Options const& options) {
+  auto const sizes =
+      matrix_sizes(options, {{2048, 4096}, {16384, 16384}, {1 << 22, 16}, {16, 1 << 22}});
+  auto const store = std::make_shared<MatrixStore>();
+  for (auto const& size : sizes) {
+    add_size<float>(size, store, &size == &sizes.front());
+    add_size<double>(size, store);
+    add_size<Kokkos::complex<float>>(size, store);
+    add_size<Kokkos::complex<double>>(size, store);
+  }
+  add_batch_cases(options, store);
+}
+
+}  // namespace bench

@@ -1,0 +1,170 @@
+#pragma once
+
+// A batch of small matrices that lie end to end. A team copies a run of them into scratch, in wide
+// loads whatever their shape, with their vectors. Then each thread sums whole rows from there.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <numeric>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/arch/scratch_copy.hpp"
+#include "emmer/dense/batch.hpp"
+
+namespace emmer::detail::dense {
+
+/// Divides by a multiplication, for numbers and divisors below 2^15.
+struct SmallDivisor {
+  int divisor;
+  std::uint32_t reciprocal;
+
+  explicit SmallDivisor(Index value)
+      : divisor(static_cast<int>(value)),
+        reciprocal(static_cast<std::uint32_t>((Index{1} << 31) / value + 1)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int quotient(int number) const {
+    return static_cast<int>(arch::multiply_high(2 * number, reciprocal));
+  }
+};
+
+/// Rows that start in the same bank of scratch take their columns in different orders, by an
+/// exclusive or of the column with this skew.
+struct Skew {
+  bool by_row;  ///< Whether it is each row, or each matrix, that starts `stride` after the last.
+  int shift;
+  int mask;
+
+  Skew(bool each_row, Index stride, Index cols, Index banks)
+      : by_row(each_row),
+        shift(ceil_log2(banks / std::gcd(stride, banks))),
+        mask(static_cast<int>(std::gcd(std::gcd(stride, banks), cols)) - 1) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int of(int product, int row_of_team) const {
+    return (by_row ? row_of_team : product) >> shift & mask;
+  }
+};
+
+template <class Entry, class Scalar>
+struct StagedKernel {
+  static constexpr int threads = 128;
+  static constexpr int resident_teams = 5;
+
+  Batch<Entry, Scalar> batch;
+  int products;      ///< Of a team.
+  int vector_packs;  ///< The scratch before the matrices: x, and then y unless beta is 0.
+  SmallDivisor rows;
+  SmallDivisor cols;
+  Skew skew;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    Index const first = team.index() * products;
+    auto const count = static_cast<int>(lesser<Index>(batch.steps.count - first, products));
+    auto const matrix = batch.matrix_at(first);
+    auto const operands = batch.operands_at(first);
+    auto const matrix_step = static_cast<int>(batch.steps.matrix);
+    bool const reads_y = !is_zero(operands.beta);
+
+    auto* const x = team.template scratch<Scalar>();
+    auto* const old_y = x + products * cols.divisor;
+    Entry const* const entries = stage_entries(
+        team, matrix.data, (count - 1) * matrix_step + static_cast<int>(matrix.span()));
+    stage_vectors(team, operands.x, batch.steps.x, count, cols, x);
+    if (reads_y) stage_vectors(team, operands.y, batch.steps.y, count, rows, old_y);
+    arch::finish_copies_to_scratch(team);
+
+    EMMER_NO_UNROLL
+    for (int i = team.rank(); i < count * rows.divisor; i += threads) {
+      int const product = rows.quotient(i);
+      int const row = i - product * rows.divisor;
+      Scalar const sum =
+          row_sum(entries + product * matrix_step + row * static_cast<int>(matrix.row_stride),
+                  x + product * cols.divisor, skew.of(product, i));
+      operands.y.data[product * batch.steps.y + row * operands.y.stride] =
+          reads_y ? operands.alpha * sum + operands.beta * old_y[i] : operands.alpha * sum;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar row_sum(Entry const* row, Scalar const* x, int order) const {
+    auto const col_stride = static_cast<int>(batch.matrix.col_stride);
+    Scalar sum{};
+    for (int i = 0; i < cols.divisor; ++i)
+      sum += batch.matrix.term(row[(i ^ order) * col_stride], x[i ^ order]);
+    return sum;
+  }
+
+  /// Returns the copy, which is aligned as the source is, so that all but its ends move in packs.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Entry const* stage_entries(Team const& team, Entry const* entries,
+                                                         int count) const {
+    using Real = RealOf<Entry>;
+    constexpr int width = arch::pack_bytes / sizeof(Real);
+    using Pack = arch::Pack<Real, width>;
+    auto const* const from = reinterpret_cast<Real const*>(entries);
+    int const reals = is_complex<Entry> ? 2 * count : count;
+    auto const offset =
+        static_cast<int>(reinterpret_cast<std::uintptr_t>(from) / sizeof(Real) % width);
+    Real* const to = team.template scratch<Real>() + vector_packs * width + offset;
+
+    int const head = lesser((width - offset) % width, reals);
+    int const tail = head + (reals - head) / width * width;
+    for (int i = head + team.rank() * width; i < tail; i += threads * width)
+      arch::start_copy_to_scratch(reinterpret_cast<Pack*>(to + i), arch::as_pack<width>(from + i));
+    int const loose = team.rank() < head ? team.rank() : tail + team.rank() - head;
+    if (loose < reals) arch::start_copy_to_scratch(to + loose, from + loose);
+    return reinterpret_cast<Entry const*>(to);
+  }
+
+  template <class Team, class Element>
+  KOKKOS_FORCEINLINE_FUNCTION static void stage_vectors(Team const& team, Strided<Element> first,
+                                                        Index step, int count, SmallDivisor length,
+                                                        Scalar* to) {
+    EMMER_NO_UNROLL
+    for (int i = team.rank(); i < count * length.divisor; i += threads) {
+      int const vector = length.quotient(i);
+      arch::start_copy_to_scratch(to + i, &first[i - vector * length.divisor] + vector * step);
+    }
+  }
+};
+
+/// The scratch of a product whose matrix takes the room of `entries`.
+template <class Entry, class Scalar>
+Index staged_bytes(Batch<Entry, Scalar> const& batch, Index entries) {
+  Index const elements = batch.matrix.cols + (is_zero(batch.operands.beta) ? 0 : batch.matrix.rows);
+  return entries * Index{sizeof(Entry)} + elements * Index{sizeof(Scalar)};
+}
+
+template <class Entry, class Scalar>
+bool suits_staging(Batch<Entry, Scalar> const& batch) {
+  // Longer rows leave a team too few of them to keep even one wave busy.
+  constexpr Index max_cols = 512;
+  Index const room = greater(batch.matrix.span(), batch.steps.matrix);
+  // Gaps between the entries are copied too, which is worth it while they take half at most.
+  return batch.matrix.cols <= max_cols && room <= 2 * batch.matrix.rows * batch.matrix.cols &&
+         batch.matrix.rows <= room &&
+         staged_bytes(batch, room) <= arch::max_scratch_bytes - 2 * arch::pack_bytes;
+}
+
+template <class Space, class Entry, class Scalar>
+void gemv_staged(Space const& space, Batch<Entry, Scalar> const& batch) {
+  // Small enough that a multiprocessor has many teams, and so always some that are loading.
+  constexpr Index team_bytes = 12288;
+  constexpr Index banks = 128 / sizeof(Entry);
+  auto const& matrix = batch.matrix;
+  Index const room = greater(matrix.span(), batch.steps.matrix);
+  Index const products = clamped(team_bytes / staged_bytes(batch, room), 1, batch.steps.count);
+  Index const vector_packs = ceil_div(products * staged_bytes(batch, 0), arch::pack_bytes);
+  Index const bytes = (vector_packs + 1) * arch::pack_bytes + products * room * sizeof(Entry);
+  bool const by_row = matrix.is_row_major() && matrix.rows > 1;
+  arch::launch_teams(
+      space, "emmer::dense::gemv_staged", ceil_div(batch.steps.count, products),
+      static_cast<int>(bytes),
+      StagedKernel<Entry, Scalar>{
+          batch, static_cast<int>(products), static_cast<int>(vector_packs),
+          SmallDivisor(matrix.rows), SmallDivisor(matrix.cols),
+          Skew(by_row, by_row ? matrix.row_stride : batch.steps.matrix, matrix.cols, banks)});
+}
+
+}  // namespace emmer::detail::dense
