@@ -4,7 +4,7 @@
 # usage: scripts/setup.sh [KOKKOS]
 #   auto    an installed Kokkos of 4.5 or later where there is one, else as openmp (the default)
 #   openmp  Debian's Kokkos 5, with OpenMP
-#   serial  Debian's Kokkos 4.5 from Trilinos, with Serial
+#   serial  Debian's Kokkos and Kokkos Kernels 4.5 from Trilinos, with Serial
 set -euo pipefail
 scripts=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=scripts/debian.sh
@@ -48,6 +48,20 @@ system_runtime_is_too_old_for() {
   dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt "$needed"
 }
 
+# Debian's CMake package for Kokkos Kernels needs all of Trilinos, so this writes one that does not.
+# Prints the toolchain file's line.
+unpack_debian_kokkos_kernels() {
+  local headers=libtrilinos-kokkos-kernels-dev package=$prefix/kernels
+  unpack "$prefix" "$headers/sid" "$(library_of "$headers")/sid" >&2
+  mkdir -p "$package"
+  cat >"$package/KokkosKernelsConfig.cmake" <<END
+add_library(Kokkos::kokkoskernels SHARED IMPORTED)
+set_target_properties(Kokkos::kokkoskernels PROPERTIES INTERFACE_LINK_LIBRARIES Kokkos::kokkos
+  IMPORTED_LOCATION "$(echo "$prefix"/usr/lib/*/libtrilinos_kokkoskernels.so)")
+END
+  echo "set(KokkosKernels_DIR \"$package\" CACHE PATH \"Debian's Kokkos Kernels\")"
+}
+
 # Prints the toolchain file's lines.
 unpack_debian_kokkos() {
   local headers=$1 library libraries runtime loader
@@ -87,6 +101,7 @@ if [[ $kokkos == auto ]] && have_installed_kokkos; then
 elif on_debian; then
   echo "Unpacking Debian's $headers into .deps/$kokkos"
   unpack_debian_kokkos "$headers" >"$prefix/toolchain.new"
+  [[ $kokkos != serial ]] || unpack_debian_kokkos_kernels >>"$prefix/toolchain.new"
 else
   explain_and_stop "Found no usable Kokkos, and can only fetch one on Debian."
 fi

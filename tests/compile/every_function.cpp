@@ -33,6 +33,22 @@ struct TransformInTeam {
 };
 
 template <class Space>
+struct MultiplyInTeam {
+  using Complex = Kokkos::complex<double>;
+
+  emmer::CsrMatrix<Complex, typename Space::memory_space> sparse;
+  Kokkos::View<Complex**, typename Space::memory_space> dense;
+  Kokkos::View<Complex*, typename Space::memory_space> x;
+  Kokkos::View<Complex*, typename Space::memory_space> y;
+
+  KOKKOS_FUNCTION void operator()(
+      typename Kokkos::TeamPolicy<Space>::member_type const& member) const {
+    emmer::team::spmv(member, 1, sparse, x, 0, y);
+    emmer::team::gemv(member, 1, emmer::conjugate_transposed(dense), y, 0, x);
+  }
+};
+
+template <class Space>
 void call_each() {
   using Memory = typename Space::memory_space;
   using Complex = Kokkos::complex<double>;
@@ -89,8 +105,14 @@ void call_each() {
   emmer::validate(context, sparse);
   emmer::spmv(context, 1, sparse, x, 0, y);
   emmer::spmv(context, 1, emmer::to_ellpack_r(context, sparse), x, 0, y);
+  emmer::spmv(context, 1, emmer::conjugate_transposed(sparse), x, 0, y);
+  emmer::refresh_values(context, emmer::optimize(context, emmer::transposed(sparse)), sparse);
 
   Kokkos::View<Complex**, Memory> const dense("dense", 8, 8);
+  Kokkos::View<Complex**, Memory> const many("many", 8, 8);
+  emmer::spmv(context, 1, emmer::to_sliced_ell(context, sparse), dense, 0, many);
+  emmer::gemv(context, 1, Kokkos::View<Complex***, Memory>("batch", 8, 8, 8), dense, 0, many);
+  Kokkos::parallel_for("multiply_in_team", teams, MultiplyInTeam<Space>{sparse, dense, x, y});
   emmer::gemv(context, 1, emmer::transposed(dense), x, 0, y);
   emmer::gemv(context, 1, emmer::conjugate_transposed(dense), x, 0, y);
   context.release();

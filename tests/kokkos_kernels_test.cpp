@@ -1,0 +1,83 @@
+// A KokkosSparse::CrsMatrix as the matrix, against Kokkos Kernels' own products.
+
+#include <KokkosSparse_BsrMatrix.hpp>
+#include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_spmv.hpp>
+#include <emmer/spmv.hpp>
+
+#include "support/recorder.hpp"
+#include "support/sparse_checks.hpp"
+
+namespace test {
+namespace {
+
+using Complex = Kokkos::complex<double>;
+using Device = Kokkos::Device<Space, Memory>;
+using Crs = KokkosSparse::CrsMatrix<Complex, int, Device, void, std::size_t>;
+using Vector = Kokkos::View<Complex*, Kokkos::LayoutLeft, Device>;
+
+static_assert(
+    !emmer::detail::sparse::AnyCsr<KokkosSparse::Experimental::BsrMatrix<double, int, Device>>);
+
+class KokkosKernelsMatrix : public testing::Test {
+ protected:
+  RandomCsr<Complex, int, std::size_t> source{row_lengths(300, 9), 200};
+  Crs crs{"crs",
+          300,
+          200,
+          source.values.size(),
+          to_device(source.values),
+          to_device(source.offsets),
+          to_device(source.columns)};
+  emmer::Context<Space> context{Space{}};
+
+  /// Compares the product with `matrix` to Kokkos Kernels' in `mode`.
+  template <class Matrix>
+  void compare(Matrix const& matrix, char const* mode) {
+    bool const is_plain = *mode == 'N';
+    Vector const x = to_device(random_numbers<Complex>(is_plain ? 200 : 300, 1));
+    auto const start = random_numbers<Complex>(is_plain ? 300 : 200, 2);
+    Vector const ours = to_device(start);
+    Vector const theirs = to_device(start);
+    emmer::spmv(context, Complex(2, 1), matrix, x, Complex(0, -3), ours);
+    KokkosSparse::spmv(mode, Complex(2, 1), crs, x, Complex(0, -3), theirs);
+    auto const found = to_host(ours);
+    auto const expected = to_host(theirs);
+    for (std::size_t i = 0; i < found.size(); ++i)
+      ASSERT_LT(Kokkos::abs(found[i] - expected[i]), 1e-12) << "mode " << mode << ", row " << i;
+  }
+};
+
+TEST_F(KokkosKernelsMatrix, GivesTheSameProducts) {
+  emmer::validate(context, crs);
+  compare(crs, "N");
+  compare(emmer::transposed(crs), "T");
+  compare(emmer::conjugate_transposed(crs), "H");
+}
+
+TEST_F(KokkosKernelsMatrix, ConvertsAndRefreshes) {
+  compare(emmer::to_ellpack_r(context, crs), "N");
+  compare(emmer::to_sliced_ell(context, crs), "N");
+  auto const adjoint = emmer::optimize(context, emmer::conjugate_transposed(crs));
+  Kokkos::deep_copy(crs.values, to_device(random_numbers<Complex>(crs.nnz(), 7)));
+  emmer::refresh_values(context, adjoint, crs);
+  compare(adjoint, "H");
+}
+
+TEST_F(KokkosKernelsMatrix, IsNotCopied) {
+  Vector const x("x", 200);
+  Vector const y("y", 300);
+  emmer::spmv(context, 1, crs, x, 0, y);
+  Recorder const recorder;
+  emmer::spmv(context, 1, crs, x, 0, y);
+  EXPECT_EQ(Recorder::allocations, std::vector<std::string>{});
+  EXPECT_EQ(Recorder::kernels.size(), 1U);
+}
+
+TEST_F(KokkosKernelsMatrix, MayBeConstOrEmpty) {
+  compare(Crs::const_type(crs), "N");
+  EXPECT_NO_THROW(emmer::spmv(context, 1, Crs{}, Vector{}, 0, Vector{}));
+}
+
+}  // namespace
+}  // namespace test
