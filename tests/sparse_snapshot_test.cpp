@@ -49,6 +49,10 @@ TEST_F(Snapshots, OptimizeSaysWhatItChose) {
                        "0 of diagonals and 0 of 16-bit"));
   EXPECT_TRUE(contains(choice({row_lengths(5000, 8), 5000}), "sliced ELL, sorted"));
   EXPECT_EQ(choice({std::vector<Index>{5000, 5000}, 100}), "CSR");
+
+  auto uneven = row_lengths(2000, 4);
+  uneven[5] = 8000;
+  EXPECT_EQ(choice({uneven, 2'000'000}), "CSR");
 }
 
 TEST_F(Snapshots, RefreshTakesNewValues) {

@@ -19,6 +19,7 @@ TEST_F(Spmv, MultipliesRowsOfEveryMeanLength) {
     check_formats<double>(context, RandomCsr<double>(row_lengths(70, mean), 50));
   }
   check_formats<float>(context, RandomCsr<float>(row_lengths(300'000, 3), 1000));
+  check_formats<double>(context, RandomCsr<double>(row_lengths(2000, 12), 2'000'000));
 }
 
 TEST_F(Spmv, TakesOtherTypes) {

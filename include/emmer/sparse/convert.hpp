@@ -7,6 +7,7 @@
 
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/errors.hpp"
+#include "emmer/sparse/csr_cpu.hpp"
 #include "emmer/sparse/fill.hpp"
 #include "emmer/sparse/slices_gpu.hpp"
 #include "emmer/sparse/study.hpp"
@@ -68,14 +69,15 @@ bool slices_pay(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr
       csr.rows * Index{sizeof(Offset)} + csr.nnz * Index{sizeof(Ordinal) + sizeof(Entry)};
   if (sliced.bytes() > csr_bytes + csr_bytes / 7 || sliced.tally.rest_entries >= csr.nnz)
     return false;
+  Index const rest = sliced.tally.rest_entries;
+  bool const is_mostly_sliced = rest <= csr.nnz / 4;
   if constexpr (arch::is_gpu<Space>) {
     bool const has_threads_enough = csr.nnz <= 64 * csr.rows || 4 * csr.rows * max_slice_shares >=
                                                                     arch::resident_threads(space);
-    // Over-long rows take a second launch, which only a large and mostly even matrix repays.
-    Index const rest = sliced.tally.rest_entries;
-    return has_threads_enough && (rest == 0 || (csr.nnz >= Index{1} << 23 && rest <= csr.nnz / 4));
+    // Over-long rows take a second launch, which only a large matrix repays.
+    return has_threads_enough && (rest == 0 || (is_mostly_sliced && csr.nnz >= Index{1} << 23));
   } else {
-    return true;
+    return is_mostly_sliced || !is_scattered<Entry>(csr, {0, csr.rows});
   }
 }
 

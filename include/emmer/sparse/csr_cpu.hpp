@@ -20,7 +20,7 @@ EMMER_HOST_INLINE void prefetch_entries(Csr const& csr, Index entry) {
 
 template <class Csr, class Vectors>
 EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors const& vectors,
-                                                    Range entries) {
+                                                    Range entries, bool in_lanes = true) {
   constexpr bool contiguous = Vectors::contiguous;
   typename Vectors::Sum sum{};
   auto [entry, end] = entries;
@@ -32,7 +32,7 @@ EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors cons
                            return vectors.operands.x.data + columns[i];
                          }));
     };
-    if (end - entry >= 2 * T::count) {
+    if (end - entry >= 2 * T::count && in_lanes) {
       typename T::V even{};
       typename T::V odd{};
       for (; entry + 2 * T::count <= end; entry += 2 * T::count) {
@@ -54,16 +54,34 @@ EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors cons
   return sum;
 }
 
+/// Whether, in a sample, neighbouring rows read parts of x that no cache holds together. Each term
+/// then waits for memory, and a plain loop is a tenth quicker than one in vectors.
+template <class Scalar, class Csr>
+bool is_scattered(Csr const& csr, Range rows) {
+  constexpr Index samples = 16;
+  constexpr Index far = (Index{1} << 21) / sizeof(Scalar);
+  Index const step = (rows.end - rows.begin - 1) / samples;
+  if (csr.cols <= far || step < 1) return false;
+  Index jumps = 0;
+  for (Index row = rows.begin; row < rows.begin + samples * step; row += step) {
+    if (csr.length(row) == 0 || csr.length(row + 1) == 0) continue;
+    Index const jump = csr.column(csr.start(row + 1)) - csr.column(csr.start(row));
+    jumps += jump > far || jump < -far ? 1 : 0;
+  }
+  return jumps >= samples / 4;
+}
+
 /// The first row is taken from `entry` on.
 template <class Csr, class Vectors>
 EMMER_NO_INLINE void multiply_rows(Csr const csr, Vectors const all_vectors, Range rows,
                                    Index entry) {
+  bool const in_lanes = Vectors::contiguous && !is_scattered<typename Vectors::Sum>(csr, rows);
   for (Index row = rows.begin; row < rows.end; ++row) {
     Index const end = csr.start(row + 1);
     prefetch_entries(csr, entry);
     for (Index bundle = 0; bundle < all_vectors.bundles(); ++bundle) {
       Vectors const vectors = all_vectors.bundle(bundle);
-      vectors.update(csr.row_number(row), sum_entries(csr, vectors, {entry, end}));
+      vectors.update(csr.row_number(row), sum_entries(csr, vectors, {entry, end}, in_lanes));
     }
     entry = end;
   }
