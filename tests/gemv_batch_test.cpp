@@ -179,6 +179,10 @@ TEST_F(GemvBatch, RefusesBadArguments) {
       [&] { emmer::gemv(context, 1, matrices, x, 0, Kokkos::subview(x, ALL, std::pair(1, 3))); });
   EXPECT_TRUE(contains(over_x, "x (4 x 3 at"));
   EXPECT_TRUE(contains(over_x, "overlap"));
+  Kokkos::View<float**, Kokkos::LayoutStride, Memory> const one_y(y.data(),
+                                                                  Kokkos::LayoutStride(4, 0, 2, 1));
+  EXPECT_EQ(message_of([&] { emmer::gemv(context, 1, matrices, x, 0, one_y); }),
+            "emmer::gemv: axis 0 of y has a stride of 0, so its 4 elements overlap");
 }
 
 }  // namespace

@@ -55,6 +55,15 @@ TEST_F(Snapshots, OptimizeSaysWhatItChose) {
   EXPECT_EQ(choice({uneven, 2'000'000}), "CSR");
 }
 
+TEST_F(Snapshots, KeepPaddingWithinTheColumnsType) {
+  constexpr Index greatest = std::numeric_limits<int>::max();
+  Pattern pattern = banded(3200, 3168, {0}, 1'000'000);
+  for (Index i = 0; i < 16; ++i) pattern[3168 + i] = {greatest - 15 + i};
+  auto const matrix = RandomCsr<double>(pattern, greatest + 17).on_device();
+  EXPECT_TRUE(
+      contains(emmer::optimize(context, matrix).description(), "99 of diagonals and 1 of 16-bit"));
+}
+
 TEST_F(Snapshots, RefreshTakesNewValues) {
   for (RandomCsr<double> source : assorted_matrices()) {
     auto const before = source.on_device();

@@ -114,19 +114,19 @@ TEST(TeamGemv, ChainsProductsInScratch) {
   for (int i = 0; i < length; ++i) EXPECT_EQ(found[i], 2 * ((i + 19) % length));
 }
 
-void multiply_with_short_x() {
+void multiply_in_place(int cols) {
   using Matrices = Kokkos::View<float const***, Kokkos::LayoutStride, Memory>;
-  Kokkos::View<float***, Memory> const matrices("matrices", 1, 2, 3);
+  Kokkos::View<float***, Memory> const matrices("matrices", 1, 2, cols);
   Kokkos::View<float**, Memory> const x("x", 1, 2);
-  Kokkos::View<float**, Memory> const y("y", 1, 2);
   Kokkos::parallel_for("multiply_in_team", Policy(1, 1),
-                       MultiplyInTeam<Matrices, float>{1, matrices, x, 0, y});
+                       MultiplyInTeam<Matrices, float>{1, matrices, x, 0, x});
   Kokkos::fence();
 }
 
-TEST(TeamGemvDeathTest, SaysThatAnExtentIsWrong) {
+TEST(TeamGemvDeathTest, SaysWhatIsWrong) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(multiply_with_short_x(), "x needs an element for each column");
+  EXPECT_DEATH(multiply_in_place(3), "x needs an element for each column");
+  EXPECT_DEATH(multiply_in_place(2), "x and y overlap");
 }
 
 }  // namespace

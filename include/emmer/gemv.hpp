@@ -66,6 +66,8 @@ KOKKOS_FUNCTION void gemv(Member const& member, Alpha alpha, Matrix const& matri
   auto const entries = dense::reduced(matrix);
   if (extent_of(x) != entries.cols || extent_of(y) != entries.rows)
     Kokkos::abort("emmer::team::gemv: x needs an element for each column, and y for each row");
+  if (entries.rows > 0 && entries.cols > 0 && static_cast<void const*>(x.data()) == y.data())
+    Kokkos::abort("emmer::team::gemv: x and y overlap");
   dense::multiply_by_team(member, entries, operands_of(alpha, x, beta, y));
 }
 

@@ -99,6 +99,10 @@ void check_vectors(char const* function, Index rows, Index cols, X const& x, Y c
           rows, " x ", cols, ", so x needs ", cols, " elements and y ", rows, ", but they have ",
           extent_of(x, axis), " and ", extent_of(y, axis));
   require_apart(function, "x", x, "y", y);
+  for (int i = 0; i < rank_of<Y> && y.size() > 0; ++i) {
+    require(extent_of(y, i) == 1 || stride_of(y, i) != 0, function, "axis ", i,
+            " of y has a stride of 0, so its ", extent_of(y, i), " elements overlap");
+  }
 }
 
 /// y = beta y: the whole product where alpha is 0 or the matrix has no entries.

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <limits>
 
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/workspace.hpp"
@@ -75,6 +76,11 @@ struct SortWindow {
 
 template <class Csr, class Ordinal>
 struct StudySlice {
+  /// Padding has columns too, and they must fit in their type.
+  static constexpr Index column_limit =
+      sizeof(Ordinal) < sizeof(Index) ? static_cast<Index>(std::numeric_limits<Ordinal>::max())
+                                      : std::numeric_limits<Index>::max();
+
   SlicedRows<Csr> rows;
   SliceRules rules;
   Slice* slices;
@@ -120,7 +126,9 @@ struct StudySlice {
     Range const diagonals = rows.entries(model);
     for (Index entry = diagonals.begin; entry < diagonals.end; ++entry) {
       Index const first_column = rows.csr.column(entry) - (model - first);
-      if (first_column < 0 || first_column + slice_rows > rows.csr.cols) return false;
+      if (first_column < 0 ||
+          first_column + slice_rows > lesser(rows.csr.cols, Index{column_limit}))
+        return false;
     }
     RowShape shape = 0;
     for (Index place = first; place < first + slice_rows; ++place) {

@@ -91,7 +91,7 @@ struct TransposeRoom {
 };
 
 /// Transposes and multiplies a part of the entries at a time, so that all the arrays, the sort's
-/// too, take no more room than one copy of the matrix and 1 MiB.
+/// too, take no more room than one transposed copy and 1 MiB.
 template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
 void multiply_transposed_gpu(Context<Space>& context, int lanes,
                              CsrArrays<Entry, Ordinal, Offset> const& csr, bool conjugated,
