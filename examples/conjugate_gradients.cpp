@@ -61,7 +61,8 @@ int solve(emmer::Context<Space>& context, Matrix const& matrix, Vector const& b,
 
     emmer::spmv(context, 1, optimized, direction, 0, product);
     double const length = size / dot(direction, product);
-    if (!(size > 0 && length > 0)) throw std::runtime_error("the matrix is not positive definite");
+    bool const descends = size > 0 && length > 0;
+    if (!descends) throw std::runtime_error("the matrix is not positive definite");
     Kokkos::parallel_for(
         "advance", rows, KOKKOS_LAMBDA(int i) {
           x(i) += length * direction(i);

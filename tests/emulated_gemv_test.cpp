@@ -56,6 +56,7 @@ TEST(EmulatedComplexGemv, MultipliesBatches) {
 /// Gives team::gemv's kernel the groups that it would have in a GPU's team of `team_size` threads.
 struct InGroups {
   static constexpr int threads = 128;
+  static constexpr int resident_teams = 1;
 
   emmer::detail::dense::GroupProduct<float, float> product;
   int team_size;

@@ -52,9 +52,9 @@ void check_teams(Source const& source) {
       policy.set_scratch_size(0, Kokkos::PerTeam((source.cols + 1) * sizeof(Scalar)));
       check_product<Scalar>(
           source.rows, source.cols, source.entries(), {.stride = 2},
-          [&](Scalar alpha, auto x, Scalar beta, auto y) {
-            using Kernel = MultiplyRows<Scalar, std::remove_const_t<decltype(matrix)>, decltype(x),
-                                        decltype(y)>;
+          [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
+            using Kernel = MultiplyRows<Scalar, std::remove_const_t<decltype(matrix)>,
+                                        std::decay_t<decltype(x)>, std::decay_t<decltype(y)>>;
             Kokkos::parallel_for("multiply_rows", policy,
                                  Kernel{alpha, matrix, x, beta, y, gpu_form == 1});
           });
