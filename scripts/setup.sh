@@ -57,6 +57,7 @@ unpack_debian_kokkos_kernels() {
   cat >"$package/KokkosKernelsConfig.cmake" <<END
 add_library(Kokkos::kokkoskernels SHARED IMPORTED)
 set_target_properties(Kokkos::kokkoskernels PROPERTIES INTERFACE_LINK_LIBRARIES Kokkos::kokkos
+  INTERFACE_INCLUDE_DIRECTORIES "$prefix/usr/include/trilinos"
   IMPORTED_LOCATION "$(echo "$prefix"/usr/lib/*/libtrilinos_kokkoskernels.so)")
 END
   echo "set(KokkosKernels_DIR \"$package\" CACHE PATH \"Debian's Kokkos Kernels\")"

@@ -59,20 +59,6 @@ struct Range {
   Index end;
 };
 
-/// The first i in `range` for which test(i) holds, or its end. It must hold for all later ones too.
-template <class Test>
-KOKKOS_FORCEINLINE_FUNCTION Index first_where(Range range, Test const& test) {
-  while (range.begin < range.end) {
-    Index const middle = range.begin + (range.end - range.begin) / 2;
-    if (test(middle)) {
-      range.end = middle;
-    } else {
-      range.begin = middle + 1;
-    }
-  }
-  return range.begin;
-}
-
 /// Part `part` of [0, count) cut into `parts` whose lengths differ by one at most.
 KOKKOS_FORCEINLINE_FUNCTION constexpr Range even_share(Index count, Index parts, Index part) {
   Index const length = count / parts;

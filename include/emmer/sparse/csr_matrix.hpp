@@ -11,6 +11,7 @@
 #include "emmer/core/errors.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/sparse/search.hpp"
 
 namespace emmer {
 

@@ -4,6 +4,7 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/simd.hpp"
+#include "emmer/sparse/search.hpp"
 #include "emmer/sparse/slices.hpp"
 #include "emmer/sparse/terms_cpu.hpp"
 #include "emmer/sparse/vectors.hpp"

@@ -9,6 +9,7 @@
 #include "emmer/sort.hpp"
 #include "emmer/sparse/csr_gpu.hpp"
 #include "emmer/sparse/entries.hpp"
+#include "emmer/sparse/search.hpp"
 
 namespace emmer::detail::sparse {
 
