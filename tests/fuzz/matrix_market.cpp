@@ -17,12 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 using Space = Kokkos::DefaultHostExecutionSpace;
 
-struct Session {
+struct Fixture {
   Kokkos::ScopeGuard kokkos;
   fs::path path =
       fs::temp_directory_path() / ("emmer_fuzz_" + std::to_string(std::random_device{}()));
 
-  ~Session() { fs::remove(path); }
+  ~Fixture() { fs::remove(path); }
 };
 
 void expect(bool holds) {
@@ -70,9 +70,9 @@ void check(std::string const& bytes, fs::path const& path) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
-  static Session const session;
+  static Fixture const fixture;
   std::string const bytes(data, data + size);
-  check<float, int, int>(bytes, session.path);
-  check<Kokkos::complex<double>, std::uint64_t, std::int64_t>(bytes, session.path);
+  check<float, int, int>(bytes, fixture.path);
+  check<Kokkos::complex<double>, std::uint64_t, std::int64_t>(bytes, fixture.path);
   return 0;
 }

@@ -56,7 +56,8 @@ class Fibers {
   }
 
  private:
-  static constexpr std::size_t stack_bytes = 65536;
+  /// Under the address sanitizer, the FFT kernel's frame alone takes 105 KiB.
+  static constexpr std::size_t stack_bytes = 262144;
 
   struct Barrier {
     int arrived = 0;
