@@ -116,4 +116,25 @@ struct ScaleY {
   }
 };
 
+/// ScaleY on lines of `length` elements that lie `pitch` apart.
+template <class Scalar>
+struct ScaleLines {
+  Scalar beta;
+  Strided<Scalar> first;
+  Index length;
+  Index pitch;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    ScaleY<Scalar>{beta, {first.data + i / length * pitch, first.stride}}(i % length);
+  }
+};
+
+/// ScaleY on `count` vectors of `length` that lie `step` apart, in the order of their memory.
+template <class Scalar>
+ScaleLines<Scalar> scale_vectors(Operands<Scalar> const& first, Index length, Index count,
+                                 Index step) {
+  if (first.y.stride <= step) return {first.beta, first.y, length, step};
+  return {first.beta, {first.y.data, step}, count, first.y.stride};
+}
+
 }  // namespace emmer::detail

@@ -28,30 +28,6 @@ void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
   }
 }
 
-/// ScaleY on lines of `length` elements that lie `pitch` apart.
-template <class Scalar>
-struct ScaleLines {
-  Scalar beta;
-  Strided<Scalar> first;
-  Index length;
-  Index pitch;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    ScaleY<Scalar>{beta, {first.data + i / length * pitch, first.stride}}(i % length);
-  }
-};
-
-template <class Space, class Entry, class Scalar>
-void scale_batch(Space const& space, Batch<Entry, Scalar> const& batch) {
-  auto const& [matrix, operands, steps] = batch;
-  using Scale = ScaleLines<Scalar>;
-  arch::launch_elements(
-      space, "emmer::dense::scale", steps.count * matrix.rows,
-      operands.y.stride <= steps.y
-          ? Scale{operands.beta, operands.y, matrix.rows, steps.y}
-          : Scale{operands.beta, {operands.y.data, steps.y}, steps.count, operands.y.stride});
-}
-
 template <class Space, class Entry, class Scalar>
 void batch_gpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
   // With fewer entries than this, a matrix would leave most of a team of its own idle.
@@ -99,7 +75,8 @@ void multiply(Context<Space>& context, Matrix<Entry> const& matrix,
   if (steps.count == 0 || matrix.rows == 0) return;
   Batch<Entry, Scalar> const batch{matrix, operands, steps};
   if (matrix.cols == 0 || is_zero(operands.alpha)) {
-    scale_batch(context.space(), batch);
+    arch::launch_elements(context.space(), "emmer::dense::scale", steps.count * matrix.rows,
+                          scale_vectors(operands, matrix.rows, steps.count, steps.y));
   } else if constexpr (arch::is_gpu<Space>) {
     batch_gpu(context, batch);
   } else {

@@ -107,7 +107,7 @@ void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix cons
   };
   if (matrix.nnz == 0 || set.count == 0 || is_zero(set.operands.alpha)) {
     arch::launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
-                          ScaleVectors<Scalar>{set, matrix.rows});
+                          scale_vectors(set.operands, matrix.rows, set.count, set.y_step));
   } else if (set.count > 1) {
     // A GPU thread has registers for 32 bytes of sums, and a CPU reads x by cache lines.
     constexpr int width = arch::is_gpu<Space> ? lesser<int>(32 / sizeof(Scalar), 4)

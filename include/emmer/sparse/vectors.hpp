@@ -117,17 +117,4 @@ Vectors adding(Vectors vectors) {
   return vectors;
 }
 
-/// y = beta y for each vector, in the order of y's memory.
-template <class Scalar>
-struct ScaleVectors {
-  VectorSet<Scalar> vectors;
-  Index rows;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    bool const rows_first = vectors.operands.y.stride <= vectors.y_step;
-    Operands<Scalar> const one = vectors.vector(rows_first ? i / rows : i % vectors.count);
-    ScaleY<Scalar>{one.beta, one.y}(rows_first ? i % rows : i / vectors.count);
-  }
-};
-
 }  // namespace emmer::detail::sparse
