@@ -4,15 +4,8 @@
 #include <emmer/gemv.hpp>
 #include <vector>
 
+#include "blas.hpp"
 #include "problem.hpp"
-
-#ifdef EMMER_WITH_CUBLAS
-#include <cublas_v2.h>
-#endif
-#ifdef EMMER_WITH_MKL
-#include <mkl_blas.h>
-#include <mkl_service.h>
-#endif
 
 namespace bench {
 namespace {
@@ -68,22 +61,16 @@ double with_teams(State& state, Problem<Scalar> const& problem) {
 template <class Scalar>
 double with_cublas(State& state, Problem<Scalar> const& problem) {
   Shape const& shape = problem.shape;
-  cublasHandle_t handle{};
-  check_status(cublasCreate(&handle));
-  check_status(cublasSetStream(handle, Space{}.cuda_stream()));
-  Scalar const one = 1;
-  Scalar const zero = 0;
   auto const cols = static_cast<int>(shape.cols);
-  double const seconds = problem.time(state, [&] {
-    check_status(by_type<Scalar>(cublasSgemvStridedBatched, cublasDgemvStridedBatched,
-                                 cublasCgemvStridedBatched, cublasZgemvStridedBatched)(
-        handle, shape.transposed ? CUBLAS_OP_N : CUBLAS_OP_T, cols, static_cast<int>(shape.rows),
-        AnyPointer{&one}, AnyPointer{problem.entries}, cols, shape.rows * shape.cols,
-        AnyPointer{problem.x.data()}, 1, shape.inputs(), AnyPointer{&zero},
-        AnyPointer{problem.y.data()}, 1, shape.outputs(), static_cast<int>(shape.count)));
-  });
-  cublasDestroy(handle);
-  return seconds;
+  return time_cublas<Scalar>(
+      state, problem, [&](cublasHandle_t handle, AnyPointer one, AnyPointer zero) {
+        return by_type<Scalar>(cublasSgemvStridedBatched, cublasDgemvStridedBatched,
+                               cublasCgemvStridedBatched, cublasZgemvStridedBatched)(
+            handle, shape.transposed ? CUBLAS_OP_N : CUBLAS_OP_T, cols,
+            static_cast<int>(shape.rows), one, AnyPointer{problem.entries}, cols,
+            shape.rows * shape.cols, AnyPointer{problem.x.data()}, 1, shape.inputs(), zero,
+            AnyPointer{problem.y.data()}, 1, shape.outputs(), static_cast<int>(shape.count));
+      });
 }
 #endif
 
@@ -91,22 +78,17 @@ double with_cublas(State& state, Problem<Scalar> const& problem) {
 template <class Scalar>
 double with_mkl(State& state, Problem<Scalar> const& problem) {
   Shape const& shape = problem.shape;
-  mkl_set_num_threads(Space{}.concurrency());
-  state.counters["threads"] = mkl_get_max_threads();
-  Scalar const one = 1;
-  Scalar const zero = 0;
   auto const count = static_cast<MKL_INT>(shape.count);
   auto const rows = static_cast<MKL_INT>(shape.rows);
   auto const cols = static_cast<MKL_INT>(shape.cols);
   MKL_INT const entries = rows * cols;
   MKL_INT const step = 1;
-  return problem.time(state, [&] {
+  return time_mkl<Scalar>(state, problem, [&](AnyPointer one, AnyPointer zero) {
     by_type<Scalar>(SGEMV_BATCH_STRIDED, DGEMV_BATCH_STRIDED, CGEMV_BATCH_STRIDED,
                     ZGEMV_BATCH_STRIDED)(
-        shape.transposed ? "N" : "T", &cols, &rows, AnyPointer{&one}, AnyPointer{problem.entries},
-        &cols, &entries, AnyPointer{problem.x.data()}, &step, shape.transposed ? &rows : &cols,
-        AnyPointer{&zero}, AnyPointer{problem.y.data()}, &step, shape.transposed ? &cols : &rows,
-        &count);
+        shape.transposed ? "N" : "T", &cols, &rows, one, AnyPointer{problem.entries}, &cols,
+        &entries, AnyPointer{problem.x.data()}, &step, shape.transposed ? &rows : &cols, zero,
+        AnyPointer{problem.y.data()}, &step, shape.transposed ? &cols : &rows, &count);
   });
 }
 #endif
@@ -114,23 +96,21 @@ double with_mkl(State& state, Problem<Scalar> const& problem) {
 template <class Scalar>
 void add_shape(Shape const& shape, Store const& store) {
   std::vector<Row> rows;
-  auto const add_row = [&](std::string const& name, Role role, auto const& run) {
-    rows.push_back(
-        {name, role, [=](State& state) { return run(state, Problem<Scalar>(shape, *store)); }});
-  };
   if (shape.left) {
-    add_row("emmer", Role::ours, &with_emmer<Scalar, Kokkos::LayoutLeft>);
+    rows.push_back(
+        row_on<Scalar>(shape, store, "emmer", Role::ours, &with_emmer<Scalar, Kokkos::LayoutLeft>));
   } else {
 #ifdef EMMER_WITH_CUBLAS
-    add_row("cuBLAS", Role::peer, &with_cublas<Scalar>);
+    rows.push_back(row_on<Scalar>(shape, store, "cuBLAS", Role::peer, &with_cublas<Scalar>));
 #endif
 #ifdef EMMER_WITH_MKL
-    add_row("MKL", Role::second_peer, &with_mkl<Scalar>);
+    rows.push_back(row_on<Scalar>(shape, store, "MKL", Role::second_peer, &with_mkl<Scalar>));
 #endif
-    add_row("emmer", Role::ours, &with_emmer<Scalar, Kokkos::LayoutRight>);
+    rows.push_back(row_on<Scalar>(shape, store, "emmer", Role::ours,
+                                  &with_emmer<Scalar, Kokkos::LayoutRight>));
     // A team a product suits matrices that are neither tiny nor few.
     if (shape.rows * shape.cols >= 1024 && shape.count >= 4096)
-      add_row("emmer_team", Role::ours, &with_teams<Scalar>);
+      rows.push_back(row_on<Scalar>(shape, store, "emmer_team", Role::ours, &with_teams<Scalar>));
   }
   add_case("gemv_batch/" + Problem<Scalar>::type_name() + (shape.left ? "/left/" : "/right/") +
                shape.name(),

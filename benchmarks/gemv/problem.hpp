@@ -8,7 +8,6 @@
 #include <limits>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -134,23 +133,12 @@ class Problem {
   }
 };
 
-/// The one of BLAS's s, d, c and z functions that takes `Scalar`.
-template <class Scalar, class... Function>
-auto by_type(Function... functions) {
-  constexpr int place = (emmer::detail::is_complex<Scalar> ? 2 : 0) +
-                        (sizeof(emmer::detail::RealOf<Scalar>) == 8 ? 1 : 0);
-  return std::get<place>(std::tuple(functions...));
+/// A row that returns run(state, problem).
+template <class Scalar, class Run>
+Row row_on(Shape const& shape, Store const& store, std::string const& name, Role role,
+           Run const& run) {
+  return {name, role, [=](State& state) { return run(state, Problem<Scalar>(shape, *store)); }};
 }
-
-/// Converts to a pointer to any library's own complex type.
-struct AnyPointer {
-  void const* address;
-
-  template <class T>
-  operator T*() const {
-    return static_cast<T*>(const_cast<void*>(address));
-  }
-};
 
 void add_batch_cases(Options const& options, Store const& store);
 

@@ -4,17 +4,11 @@
 #include <emmer/gemv.hpp>
 #include <vector>
 
+#include "blas.hpp"
 #include "problem.hpp"
 
-#ifdef EMMER_WITH_CUBLAS
-#include <cublas_v2.h>
-#endif
 #ifdef EMMER_WITH_OPENBLAS
 #include <cblas.h>
-#endif
-#ifdef EMMER_WITH_MKL
-#include <mkl_blas.h>
-#include <mkl_service.h>
 #endif
 
 namespace bench {
@@ -40,20 +34,14 @@ double with_emmer(State& state, Problem<Scalar> const& problem,
 template <class Scalar>
 double with_cublas(State& state, Problem<Scalar> const& problem) {
   Shape const& shape = problem.shape;
-  cublasHandle_t handle{};
-  check_status(cublasCreate(&handle));
-  check_status(cublasSetStream(handle, Space{}.cuda_stream()));
-  Scalar const one = 1;
-  Scalar const zero = 0;
   auto const rows = static_cast<int>(shape.rows);
-  double const seconds = problem.time(state, [&] {
-    check_status(by_type<Scalar>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv)(
-        handle, shape.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, rows, static_cast<int>(shape.cols),
-        AnyPointer{&one}, AnyPointer{problem.entries}, rows, AnyPointer{problem.x.data()}, 1,
-        AnyPointer{&zero}, AnyPointer{problem.y.data()}, 1));
-  });
-  cublasDestroy(handle);
-  return seconds;
+  return time_cublas<Scalar>(
+      state, problem, [&](cublasHandle_t handle, AnyPointer one, AnyPointer zero) {
+        return by_type<Scalar>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv)(
+            handle, shape.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, rows,
+            static_cast<int>(shape.cols), one, AnyPointer{problem.entries}, rows,
+            AnyPointer{problem.x.data()}, 1, zero, AnyPointer{problem.y.data()}, 1);
+      });
 }
 #endif
 
@@ -92,18 +80,13 @@ double with_openblas(State& state, Problem<Scalar> const& problem) {
 template <class Scalar>
 double with_mkl(State& state, Problem<Scalar> const& problem) {
   Shape const& shape = problem.shape;
-  mkl_set_num_threads(Space{}.concurrency());
-  state.counters["threads"] = mkl_get_max_threads();
-  Scalar const one = 1;
-  Scalar const zero = 0;
   auto const rows = static_cast<MKL_INT>(shape.rows);
   auto const cols = static_cast<MKL_INT>(shape.cols);
   MKL_INT const step = 1;
-  return problem.time(state, [&] {
+  return time_mkl<Scalar>(state, problem, [&](AnyPointer one, AnyPointer zero) {
     by_type<Scalar>(SGEMV, DGEMV, CGEMV, ZGEMV)(
-        shape.transposed ? "T" : "N", &rows, &cols, AnyPointer{&one}, AnyPointer{problem.entries},
-        &rows, AnyPointer{problem.x.data()}, &step, AnyPointer{&zero}, AnyPointer{problem.y.data()},
-        &step);
+        shape.transposed ? "T" : "N", &rows, &cols, one, AnyPointer{problem.entries}, &rows,
+        AnyPointer{problem.x.data()}, &step, zero, AnyPointer{problem.y.data()}, &step);
   });
 }
 #endif
@@ -111,23 +94,20 @@ double with_mkl(State& state, Problem<Scalar> const& problem) {
 template <class Scalar>
 void add_shape(Shape const& shape, Store const& store, bool with_variants) {
   std::vector<Row> rows;
-  auto const add_row = [&](std::string const& name, Role role, auto const& run) {
-    rows.push_back(
-        {name, role, [=](State& state) { return run(state, Problem<Scalar>(shape, *store)); }});
-  };
 #ifdef EMMER_WITH_CUBLAS
-  add_row("cuBLAS", Role::peer, &with_cublas<Scalar>);
+  rows.push_back(row_on<Scalar>(shape, store, "cuBLAS", Role::peer, &with_cublas<Scalar>));
 #endif
 #ifdef EMMER_WITH_OPENBLAS
-  add_row("OpenBLAS", Role::peer, &with_openblas<Scalar>);
+  rows.push_back(row_on<Scalar>(shape, store, "OpenBLAS", Role::peer, &with_openblas<Scalar>));
 #endif
 #ifdef EMMER_WITH_MKL
-  add_row("MKL", Role::second_peer, &with_mkl<Scalar>);
+  rows.push_back(row_on<Scalar>(shape, store, "MKL", Role::second_peer, &with_mkl<Scalar>));
 #endif
   auto const add_ours = [&](std::string const& name, emmer::GemvSettings settings) {
-    add_row(name, Role::ours, [=](State& state, Problem<Scalar> const& problem) {
-      return with_emmer(state, problem, settings);
-    });
+    rows.push_back(row_on<Scalar>(shape, store, name, Role::ours,
+                                  [=](State& state, Problem<Scalar> const& problem) {
+                                    return with_emmer(state, problem, settings);
+                                  }));
   };
   add_ours("emmer", {});
   if (with_variants) {

@@ -1,0 +1,67 @@
+#pragma once
+
+// What the dense suite's cases need to call a BLAS.
+
+#include <emmer/core/complex.hpp>
+#include <tuple>
+
+#include "../data.hpp"
+#include "../harness.hpp"
+
+#ifdef EMMER_WITH_CUBLAS
+#include <cublas_v2.h>
+#endif
+#ifdef EMMER_WITH_MKL
+#include <mkl_blas.h>
+#include <mkl_service.h>
+#endif
+
+namespace bench {
+
+/// The one of BLAS's s, d, c and z functions that takes `Scalar`.
+template <class Scalar, class... Function>
+auto by_type(Function... functions) {
+  constexpr int place = (emmer::detail::is_complex<Scalar> ? 2 : 0) +
+                        (sizeof(emmer::detail::RealOf<Scalar>) == 8 ? 1 : 0);
+  return std::get<place>(std::tuple(functions...));
+}
+
+/// Converts to a pointer to any library's own complex type.
+struct AnyPointer {
+  void const* address;
+
+  template <class T>
+  operator T*() const {
+    return static_cast<T*>(const_cast<void*>(address));
+  }
+};
+
+#ifdef EMMER_WITH_CUBLAS
+/// Times call(handle, one, zero), which returns cuBLAS's status.
+template <class Scalar, class Problem, class Call>
+double time_cublas(State& state, Problem const& problem, Call const& call) {
+  cublasHandle_t handle{};
+  check_status(cublasCreate(&handle));
+  check_status(cublasSetStream(handle, Space{}.cuda_stream()));
+  Scalar const one = 1;
+  Scalar const zero = 0;
+  double const seconds =
+      problem.time(state, [&] { check_status(call(handle, AnyPointer{&one}, AnyPointer{&zero})); });
+  cublasDestroy(handle);
+  return seconds;
+}
+#endif
+
+#ifdef EMMER_WITH_MKL
+/// Times call(one, zero), on as many threads as emmer has.
+template <class Scalar, class Problem, class Call>
+double time_mkl(State& state, Problem const& problem, Call const& call) {
+  mkl_set_num_threads(Space{}.concurrency());
+  state.counters["threads"] = mkl_get_max_threads();
+  Scalar const one = 1;
+  Scalar const zero = 0;
+  return problem.time(state, [&] { call(AnyPointer{&one}, AnyPointer{&zero}); });
+}
+#endif
+
+}  // namespace bench
