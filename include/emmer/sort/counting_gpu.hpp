@@ -6,26 +6,19 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sort/arrays.hpp"
+#include "emmer/sort/items.hpp"
 #include "emmer/sort/merge_scratch_gpu.hpp"
 
 namespace emmer::detail::sorting {
 
 inline constexpr int counting_tile = 1024;
-
-/// Whether `other` ends up before `key`, given which of the two came first.
-template <class Key, class Order>
-KOKKOS_FORCEINLINE_FUNCTION bool ends_before(Order const& order, Key const& other, Key const& key,
-                                             bool other_came_first) {
-  bool const other_precedes = order(other, key);
-  bool const key_precedes = order(key, other);
-  return other_came_first ? !key_precedes : other_precedes;
-}
 
 template <class Key, class Value, class Order>
 struct CountInTile {
@@ -82,15 +75,20 @@ struct CountInTile {
   KOKKOS_FORCEINLINE_FUNCTION int merged_place(Scratch const& scratch, Handle const& key, int place,
                                                int width, int size) const {
     int const other_run = (place ^ width) & -width;
-    int const end = lesser(other_run + width, size);
+    int const end = arch::opaque(lesser(other_run + width, size));
     int passed = other_run;
-    for (int step = width; step > 0; step /= 2) {
-      int const probe = passed + step - 1;
-      bool const before =
-          ends_before(order, Merge::key_of(scratch.handles[lesser(probe, size - 1)]),
-                      Merge::key_of(key), other_run < place);
-      passed += before && probe < end ? step : 0;
+    // Past the tile's end lie copies of its last key, which are safe to compare.
+    auto const try_step = [&](int step) {
+      bool const before = ends_before(order, Merge::key_of(scratch.handles[passed + step - 1]),
+                                      Merge::key_of(key), other_run < place);
+      int const next = passed + step;
+      passed = before && next <= end ? next : passed;
+    };
+    EMMER_UNROLL
+    for (int step = threads / 4; step > 0; step /= 2) {
+      if (step < width) try_step(step);
     }
+    try_step(1);
     return (place & ~width) + passed - other_run;
   }
 
@@ -104,6 +102,54 @@ struct CountInTile {
       team.barrier();
       if (is_real) arch::store_word(to[place], word, bits);
     }
+  }
+};
+
+/// Where ranks suffice, the bitonic network sorts a tile in a fraction of the instructions.
+template <class Key, class Order>
+struct NetworkInTile {
+  using Items = ScalarItems<Key, NoValue, Order>;
+  using Rank = typename Items::Rank;
+  static constexpr int threads = counting_tile;
+  static constexpr int resident_teams = 1;
+
+  /// Steps take turns at two arrays, and so need one barrier each.
+  using Scratch = Rank[2 * threads];
+
+  Pairs<Key, NoValue> source;
+  Pairs<Key, NoValue> target;
+  int length;
+  Order order;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    auto const first = static_cast<int>(team.index()) * threads;
+    int const size = lesser(length - first, threads);
+    bool const is_real = team.rank() < size;
+    Rank mine =
+        is_real ? Items::rank_of_key(source.keys[first + team.rank()]) : Items::greatest_rank;
+    Rank* const scratch = team.template scratch<Rank>();
+    int half = 0;
+    EMMER_UNROLL
+    for (int width = 1; width < threads; width *= 2) {
+      if (width >= size) break;
+      EMMER_UNROLL
+      for (int bit = threads / 2; bit > 0; bit /= 2) {
+        if (bit > width) continue;
+        int const mask = bit == width ? 2 * bit - 1 : bit;
+        Rank other = 0;
+        if (mask < arch::shuffle_width) {
+          other = team.shuffle_xor(mine, mask);
+        } else {
+          half ^= threads;
+          scratch[half + team.rank()] = mine;
+          team.barrier();
+          other = scratch[half + (team.rank() ^ mask)];
+        }
+        mine = (team.rank() & bit) == 0 ? lesser(mine, other) : greater(mine, other);
+      }
+    }
+    if (is_real) target.keys[first + team.rank()] = Items::key_of_rank(mine);
   }
 };
 
@@ -169,10 +215,11 @@ struct CountAcrossTiles {
   }
 };
 
-template <class Space, class Key, class Value, class Order>
+template <Stability Ties, class Space, class Key, class Value, class Order>
 void counting_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
                        Order const& order) {
-  using InTile = CountInTile<Key, Value, Order>;
+  using InTile = std::conditional_t<ranks_suffice<Ties, Key, Value, Order>,
+                                    NetworkInTile<Key, Order>, CountInTile<Key, Value, Order>>;
   using Across = CountAcrossTiles<Key, Value, Order>;
   Index const tiles = ceil_div(length, counting_tile);
   Pairs<Key, Value> sorted_tiles = pairs;

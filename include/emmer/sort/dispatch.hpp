@@ -41,7 +41,7 @@ void sort_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Index l
   if (length < 2) return;
   if constexpr (arch::is_gpu<Space>) {
     if (length <= settings_of<SortSettings>(context).gpu_counting_length) {
-      counting_sort_gpu(context, pairs, length, recognized<Key>(order));
+      counting_sort_gpu<Ties>(context, pairs, length, recognized<Key>(order));
     } else if constexpr (is_ranked<Key, Known>) {
       radix_sort_gpu<Known>(context, pairs, length, radix_portion_tiles<Key, Value, Known>(length));
     } else {

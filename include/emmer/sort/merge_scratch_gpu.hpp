@@ -12,6 +12,15 @@
 
 namespace emmer::detail::sorting {
 
+/// Whether `other` ends up before `key`, given which of the two came first.
+template <class Key, class Order>
+KOKKOS_FORCEINLINE_FUNCTION bool ends_before(Order const& order, Key const& other, Key const& key,
+                                             bool other_came_first) {
+  bool const other_precedes = order(other, key);
+  bool const key_precedes = order(key, other);
+  return other_precedes || (other_came_first && !key_precedes);
+}
+
 /// Stable merges in a team's scratch, where each thread makes `per_thread` neighbouring outputs.
 template <class Key, class Order>
 struct ScratchMerge {

@@ -64,26 +64,32 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   template <class Team, class Tile>
   KOKKOS_FORCEINLINE_FUNCTION void sort_slots(Team const& team, Scratch& scratch,
                                               Tile const& tile) const {
-    int const first = team.rank() * per_thread;
     Handle handles[per_thread];
     int origins[per_thread];
-    auto const put_back = [&] {
+    auto const put_back = [&](int run) {
       EMMER_UNROLL
       for (int i = 0; i < per_thread; ++i) {
-        scratch.handles.run(team.rank())[i] = handles[i];
-        if constexpr (tracks_origins) scratch.origins.run(team.rank())[i] = origins[i];
+        scratch.handles.run(run)[i] = handles[i];
+        if constexpr (tracks_origins) scratch.origins.run(run)[i] = origins[i];
       }
       team.barrier();
     };
 
+    int const run = first_run_of(team.rank(), tile.level);
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
-      handles[i] = scratch.handles.run(team.rank())[i];
-      origins[i] = first + i;
+      handles[i] = scratch.handles.run(run)[i];
+      origins[i] = run * per_thread + i;
     }
-    sort_run(handles, origins, followers(tile, first), lesser(1 << tile.level, per_thread));
-    put_back();
+    int const slot_length = lesser(1 << tile.level, per_thread);
+    if constexpr (tracks_origins) {
+      sort_run(handles, origins, followers(tile, run * per_thread), slot_length);
+    } else {
+      sort_run(handles, followers(tile, run * per_thread), slot_length);
+    }
+    put_back(run);
 
+    int const first = team.rank() * per_thread;
     int const slot_end = end_of(tile, first >> tile.level);
     EMMER_NO_UNROLL
     for (int level = run_bits; level < tile.level; ++level) {
@@ -96,8 +102,14 @@ struct MergeSorter : ScratchMerge<Key, Order> {
         for (int& origin : origins) origin = scratch.origins[origin];
       }
       team.barrier();
-      put_back();
+      put_back(team.rank());
     }
+  }
+
+  /// Where slots have two runs, their second ones, which may be nearly empty, get waves to
+  /// themselves.
+  KOKKOS_FORCEINLINE_FUNCTION static int first_run_of(int rank, int level) {
+    return level == run_bits + 1 ? rank % (threads / 2) * 2 + rank / (threads / 2) : rank;
   }
 
   /// Where in the tile a slot's keys end.
@@ -118,8 +130,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   }
 
   /// Odd-even transposition: it exchanges only neighbours, and so is stable.
-  KOKKOS_FORCEINLINE_FUNCTION void sort_run(Handle (&handles)[per_thread],
-                                            int (&origins)[per_thread], unsigned followers,
+  KOKKOS_FORCEINLINE_FUNCTION void sort_run(Handle (&handles)[per_thread], unsigned followers,
                                             int rounds) const {
     EMMER_NO_UNROLL
     for (int round = 0; round < rounds; round += 2) {
@@ -130,7 +141,30 @@ struct MergeSorter : ScratchMerge<Key, Order> {
           bool const exchange =
               (followers >> hi) % 2 == 1 && this->before(handles[hi], handles[hi - 1]);
           exchange_if(exchange, handles[hi - 1], handles[hi]);
-          exchange_if(exchange, origins[hi - 1], origins[hi]);
+        }
+      }
+    }
+  }
+
+  /// Batcher's odd-even merges take half as many exchanges, and origins settle their ties.
+  KOKKOS_FORCEINLINE_FUNCTION void sort_run(Handle (&handles)[per_thread],
+                                            int (&origins)[per_thread], unsigned followers,
+                                            int slot_length) const {
+    EMMER_UNROLL
+    for (int width = 1; width < per_thread; width *= 2) {
+      if (width == slot_length || followers >> width == 0) return;
+      EMMER_UNROLL
+      for (int gap = per_thread / 2; gap > 0; gap /= 2) {
+        EMMER_UNROLL
+        for (int hi = 1; hi < per_thread; ++hi) {
+          int const lo = hi - gap;
+          if (lo < 0 || (lo ^ hi) >= 2 * width || ((lo & gap) == 0) != (gap == width)) continue;
+          bool const exchange =
+              (followers >> hi) % 2 == 1 &&
+              ends_before(this->order, Merge::key_of(handles[hi]), Merge::key_of(handles[lo]),
+                          gap < width && origins[hi] < origins[lo]);
+          exchange_if(exchange, handles[lo], handles[hi]);
+          exchange_if(exchange, origins[lo], origins[hi]);
         }
       }
     }
