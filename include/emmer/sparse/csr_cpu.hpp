@@ -68,6 +68,27 @@ EMMER_NO_INLINE void multiply_each_row(Csr const csr, Vectors const all_vectors,
   }
 }
 
+/// Where nearly every element of x is a cache miss. A core has more prefetches to its L2 cache
+/// under way than loads.
+template <class Csr, class Vectors>
+EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vectors, Range rows,
+                                             Index entry) {
+  constexpr Index entries_ahead = 128;
+  auto const* const x = vectors.operands.x.data;
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    Index const end = csr.start(row + 1);
+    auto const* const later_columns = csr.columns.data + lesser(entries_ahead, csr.nnz - end);
+    prefetch_entries(csr, entry);
+    typename Vectors::Sum sum{};
+    for (; entry < end; ++entry) {
+      arch::keep_scalar(entry);
+      arch::prefetch(x + later_columns[entry]);
+      sum += times(csr.values.data[entry], x[csr.columns.data[entry]]);
+    }
+    vectors.update(csr.row_number(row), sum);
+  }
+}
+
 /// The first row is taken from `entry` on.
 template <class Csr, class Vectors>
 void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index entry) {
@@ -76,13 +97,14 @@ void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index ent
     using Sum = typename Vectors::Sum;
     Index const count = rows.end - rows.begin;
     Index const entries = csr.start(rows.end) - entry;
+    if (is_scattered<Sum>(csr, rows)) return multiply_scattered_rows(csr, vectors, rows, entry);
     if constexpr (std::floating_point<Sum>) {
       if (entries < max_short_row * count) {
         if (auto const lengths = sample_lengths(csr, rows); !lengths.repeat)
           return multiply_short_rows(csr, vectors.operands, rows, entry, lengths.usual);
       }
     }
-    if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count && !is_scattered<Sum>(csr, rows))
+    if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count)
       return multiply_each_row<true>(csr, vectors, rows, entry);
   }
   multiply_each_row<false>(csr, vectors, rows, entry);

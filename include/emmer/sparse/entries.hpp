@@ -22,9 +22,10 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_rows(Csr const& csr, Range entries, Visit 
 
 template <class Csr, class Visit>
 struct VisitEntries {
+  static constexpr Index a_task = 4096;
+
   Csr csr;
   Range entries;
-  Index a_task;
   Visit visit;
 
   KOKKOS_FUNCTION void operator()(Index task) const {
@@ -35,14 +36,43 @@ struct VisitEntries {
   }
 };
 
+/// A GPU thread takes every 32nd of some entries, so that accesses coalesce. It searches the whole
+/// matrix only for the first one's row.
+template <class Csr, class Visit>
+struct VisitSpacedEntries {
+  static constexpr Index spacing = 32;
+  static constexpr Index a_task = 8;
+
+  Csr csr;
+  Range entries;
+  Visit visit;
+
+  KOKKOS_FUNCTION void operator()(Index task) const {
+    Index entry = entries.begin + task / spacing * spacing * a_task + task % spacing;
+    Index const end = lesser(entry + spacing * a_task, entries.end);
+    for (Index row = csr.row_of(entry); entry < end; entry += spacing) {
+      auto const ends_later = [&](Index i) { return csr.start(i + 1) > entry; };
+      Index reach = 1;
+      while (row + reach < csr.rows && !ends_later(row + reach - 1)) reach *= 4;
+      row = first_where({row + reach / 4, lesser(row + reach, csr.rows) - 1}, ends_later);
+      visit(row, entry);
+    }
+  }
+};
+
 /// Runs visit(row, entry) for each of `entries`.
 template <class Space, class Csr, class Visit>
 void launch_entries(Space const& space, char const* label, Csr const& csr, Range entries,
                     Visit const& visit) {
-  // Each task searches for its first row. A GPU's neighbouring threads share the loads for that.
-  Index const a_task = arch::is_gpu<Space> ? 1 : 4096;
-  arch::launch_range(space, label, ceil_div(entries.end - entries.begin, a_task),
-                     VisitEntries<Csr, Visit>{csr, entries, a_task, visit});
+  Index const count = entries.end - entries.begin;
+  if constexpr (arch::is_gpu<Space>) {
+    using Kernel = VisitSpacedEntries<Csr, Visit>;
+    arch::launch_range(space, label, round_up(ceil_div(count, Kernel::a_task), Kernel::spacing),
+                       Kernel{csr, entries, visit});
+  } else {
+    using Kernel = VisitEntries<Csr, Visit>;
+    arch::launch_range(space, label, ceil_div(count, Kernel::a_task), Kernel{csr, entries, visit});
+  }
 }
 
 }  // namespace emmer::detail::sparse

@@ -42,8 +42,7 @@ SampledLengths sample_lengths(Csr const& csr, Range rows) {
   return {second, 4 * repeats >= 3 * row_samples};
 }
 
-/// Whether neighbouring rows read parts of x that no cache holds together. Each term then waits
-/// for memory, and a plain loop is a tenth quicker than one in vectors.
+/// Whether neighbouring rows read parts of x that no cache holds together.
 template <class Scalar, class Csr>
 bool is_scattered(Csr const& csr, Range rows) {
   constexpr Index far = (Index{1} << 21) / sizeof(Scalar);
