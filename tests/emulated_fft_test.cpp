@@ -49,14 +49,37 @@ TYPED_TEST(EmulatedFft, IsAccurateAtMixedAndPrimeLengths) {
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
-  for (Index length = 1; length <= 150; ++length) this->check(Kind::fft, {3, length});
+  for (Index length = 1; length <= 150; ++length)
+    this->check(Kind::fft, {3, length}, {Layout::strided});
   for (Index const length : {169, 196, 225, 243, 272, 288, 392, 432, 500, 576, 675, 1125, 1372})
-    this->check(Kind::fft, {3, length});
+    this->check(Kind::fft, {3, length}, {Layout::strided});
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
+  for (Index length = 18; length <= 150; ++length) this->check(Kind::fft, {3, length});
+  // Each radix as a later stage, and then three and four stages.
+  for (Index const radix : {2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 15, 16, 17, 19, 23, 25})
+    this->check(Kind::ifft, {7, 23 * radix}, {.in_place = true});
+  for (Index const length : {33, 44, 76, 289, 875, 1715, 2 * 17 * 17}) {
+    for (Kind const kind : every_kind) {
+      this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
+      this->check(kind, {2, 3, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
+    }
+  }
+}
+
+/// Rows wait for their turn, elements go through in parts, and only half of the pairs are parked.
+TYPED_TEST(EmulatedFft, IsAccurateWhereScratchIsShort) {
+  for (Index const length : {2500, 4375, 4913, 5000, 6250, 6859, 8192, 8750})
+    this->check(Kind::ifft, {2, length}, {.in_place = true});
+  for (Index const length : {6750, 8192, 13122, 16384}) {
+    for (Kind const kind : {Kind::rfft, Kind::irfft}) this->check(kind, {2, length});
+  }
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateAtShortRoughLengthsAndOddPowers) {
   for (Index const length :
-       {17, 23, 34, 46, 69, 79, 109, 125, 243, 343, 625, 729, 2187, 2401, 3125}) {
+       {17, 23, 58, 79, 87, 94, 109, 125, 243, 343, 625, 729, 2187, 2401, 3125}) {
     for (Kind const kind : every_kind) {
       this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
       this->check(kind, {2, 3, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
@@ -131,7 +154,7 @@ TYPED_TEST(EmulatedFft, NamesTheFunctionThatIsPastALimit) {
 
 TYPED_TEST(EmulatedFft, LeavesItsDataAloneWhenAnAllocationFails) {
   using Complex = Kokkos::complex<typename TestFixture::Real>;
-  for (Index const length : {17, 64, 243, 1009, 24576}) {
+  for (Index const length : {17, 64, 243, 289, 1009, 24576}) {
     auto const storage = to_device(random_numbers<Complex>(2 * length, 1));
     Kokkos::View<Complex**, Kokkos::LayoutRight, Memory> const data(storage.data(), 2, length);
     expect_contracts<TypeParam>(std::to_string(length), {.kept = {data}},

@@ -75,6 +75,10 @@ TEST_F(Fft, IsAccurateAtSmoothLengths) {
                  8000, 8192, 8640, 8800, 9000, 15625, 19683, 24576, 30030});
 }
 
+TEST_F(Fft, IsAccurateWhereAGpusScratchIsShort) {
+  check_lengths({2500, 5000, 6250, 6750, 6859, 8750, 13122});
+}
+
 TEST_F(Fft, IsAccurateAtPrimeLengths) {
   check_lengths({2039, 2053, 2179, 2203, 4093, 4099, 4397, 4409, 8191, 8209, 8783, 8803, 10007});
 }
@@ -179,7 +183,7 @@ TEST_F(Fft, SurvivesARandomRun) {
 }
 
 TEST_F(Fft, KeepsANaNFromItsNeighbours) {
-  for (Index const length : {2, 7, 32, 45, 97, 202, 512, 1000, 4099, 16384}) {
+  for (Index const length : {2, 7, 32, 45, 97, 202, 289, 512, 1000, 4099, 16384}) {
     for (Kind const kind : every_kind) {
       FftCase const transforms(kind, {length < 4096 ? 20 : 7, length});
       transforms.check<float>(context, {.poisoned = 5});
@@ -195,7 +199,8 @@ template <class T>
 using Rows = Kokkos::View<T**, Kokkos::LayoutRight, Memory>;
 
 TEST_F(Fft, IgnoresImaginaryPartsThatARealSignalCannotHave) {
-  for (Index const length : {1, 2, 9, 17, 34, 64, 97, 202, 243, 1000, 4099, 32768}) {
+  for (Index const length :
+       {1, 2, 9, 17, 34, 58, 64, 97, 202, 243, 289, 1000, 4099, 16384, 32768}) {
     Index const bins = length / 2 + 1;
     auto spectra = random_numbers<Complex>(3 * bins, 1);
     auto const signals_with = [&](float impossible) {

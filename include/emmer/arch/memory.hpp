@@ -13,6 +13,8 @@ namespace emmer::detail::arch {
 
 inline constexpr int cache_line_bytes = 64;
 
+inline constexpr int gpu_line_bytes = 128;
+
 /// The widest load of a GPU thread.
 inline constexpr int pack_bytes = 16;
 
@@ -249,6 +251,13 @@ KOKKOS_FORCEINLINE_FUNCTION void store_word(T& object, int word, WordOf<T> bits)
   reinterpret_cast<WordOf<T>*>(&object)[word] = bits;
 #else
   EMMER_MEMCPY(reinterpret_cast<char*>(&object) + word * sizeof(bits), &bits, sizeof(bits));
+#endif
+}
+
+/// Brings a line of global memory to a GPU's L2 cache. AMD's have no such instruction.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] void const* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -7,6 +7,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/simd.hpp"
 #include "emmer/core/complex.hpp"
+#include "emmer/fft/small_roots.hpp"
 
 namespace emmer::detail::fourier {
 
@@ -24,48 +25,8 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate_sixteenths(Complex<T> z, int k) {
   return z;
 }
 
-/// exp(-2 pi i k / n), for an odd n up to 15 and a k that is no multiple of it, both known once
-/// loops are unrolled.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Complex<Real> small_root(int k, int n) {
-  constexpr double lower_half[][2] = {
-      {-0.50000000000000000000, -0.86602540378443864676},  // of 3
-      {0.30901699437494742410, -0.95105651629515357212},   // of 5
-      {-0.80901699437494742410, -0.58778525229247312917},
-      {0.62348980185873353053, -0.78183148246802980871},  // of 7
-      {-0.22252093395631440429, -0.97492791218182360702},
-      {-0.90096886790241912624, -0.43388373911755812048},
-      {0.76604444311897803520, -0.64278760968653932632},  // of 9
-      {0.17364817766693034885, -0.98480775301220805937},
-      {-0.50000000000000000000, -0.86602540378443864676},
-      {-0.93969262078590838405, -0.34202014332566873304},
-      {0.84125353283118116886, -0.54064081745559758211},  // of 11
-      {0.41541501300188642553, -0.90963199535451837141},
-      {-0.14231483827328514044, -0.98982144188093273238},
-      {-0.65486073394528506406, -0.75574957435425828377},
-      {-0.95949297361449738989, -0.28173255684142969771},
-      {0.88545602565320989590, -0.46472317204376854566},  // of 13
-      {0.56806474673115580251, -0.82298386589365639458},
-      {0.12053668025532305335, -0.99270887409805399280},
-      {-0.35460488704253562597, -0.93501624268541482344},
-      {-0.74851074817110109863, -0.66312265824079520238},
-      {-0.97094181742605202716, -0.23931566428755776715},
-      {0.91354545764260089550, -0.40673664307580020775},  // of 15
-      {0.66913060635885821383, -0.74314482547739423501},
-      {0.30901699437494742410, -0.95105651629515357212},
-      {-0.10452846326765347140, -0.99452189536827333692},
-      {-0.50000000000000000000, -0.86602540378443864676},
-      {-0.80901699437494742410, -0.58778525229247312917},
-      {-0.97814760073380563793, -0.20791169081775933710},
-  };
-  int const half = n / 2;
-  k %= n;
-  int const row = half * (half - 1) / 2 + lesser(k, n - k) - 1;
-  return {static_cast<Real>(lower_half[row][0]),
-          static_cast<Real>(k > half ? -lower_half[row][1] : lower_half[row][1])};
-}
-
-/// z times exp(-2 pi i k / N), for an N up to 16 and a k that is known once loops are unrolled.
+/// z times exp(-2 pi i k / N), for an N that is odd or up to 16, and a k that is known once loops
+/// are unrolled.
 template <int N, class T>
 KOKKOS_FORCEINLINE_FUNCTION Complex<T> rotate(Complex<T> z, int k) {
   constexpr int twos = N & -N;
@@ -158,11 +119,12 @@ KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
 }
 
 inline constexpr int max_radix = 16;
+inline constexpr int max_wide_radix = 25;
 
-/// The DFT of up to max_radix elements, in place, with both input and output in natural order.
+/// The DFT of up to max_wide_radix elements, in place, with both input and output in natural order.
 template <class T, int Radix>
 KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
-  static_assert(Radix <= max_radix);
+  static_assert(Radix <= max_wide_radix);
   constexpr int twos = Radix & -Radix;
   if constexpr (twos == Radix) {
     power_of_two_butterfly<false>(x);
@@ -170,6 +132,8 @@ KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
     composite_butterfly<twos, Radix / twos>(x);
   } else if constexpr (Radix > 3 && Radix % 3 == 0) {
     composite_butterfly<3, Radix / 3>(x);
+  } else if constexpr (Radix == 25) {
+    composite_butterfly<5, 5>(x);
   } else {
     prime_butterfly(x);
   }

@@ -79,8 +79,7 @@ struct PassKernel {
     LaterStage<Real, Legs> const arithmetic(twiddle_table, next, role.place.element, x);
     bool const scratch_in_use = s > 0 || pass.twiddle_unit != 0 || tiling.tangles_in_scratch;
     if (scratch_in_use) team.barrier();
-    exchange(team, results, Cells::of_legs(tiling, next, role, stage.padding), tiling.parts_in_turn,
-             x);
+    exchange(team, results, Cells::of_legs(tiling, next, role, stage.padding), tiling.turns, x);
     if (role.legs != 0) arithmetic.run(next);
     return role;
   }

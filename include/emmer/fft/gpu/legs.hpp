@@ -4,6 +4,7 @@
 // one must name its register at compile time.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
@@ -97,19 +98,35 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<Real> read_cell(Team const& team, int cell) 
   return arch::load_as<AlignedComplex<Real>>(team.template scratch<Complex<Real>>() + cell);
 }
 
+/// An exchange that moves one `Word` of each element at a time.
+template <class Word, class Team, class Real, int Legs>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_in_turns(Team const& team, Cells results, Cells legs,
+                                                   Complex<Real> (&x)[Legs]) {
+  constexpr int turns = sizeof(Complex<Real>) / sizeof(Word);
+  using Words = arch::Pack<Word, turns>;
+  Word* const scratch = team.template scratch<Word>();
+  EMMER_UNROLL
+  for (int turn = 0; turn < turns; ++turn) {
+    if (turn > 0) team.barrier();
+    results.for_each<Legs>(
+        scratch, [&](int r, Word* cell) { *cell = arch::bit_cast<Words>(x[r]).element[turn]; });
+    team.barrier();
+    legs.for_each<Legs>(scratch, [&](int r, Word const* cell) {
+      auto words = arch::bit_cast<Words>(x[r]);
+      words.element[turn] = *cell;
+      x[r] = arch::bit_cast<Complex<Real>>(words);
+    });
+  }
+}
+
 /// Moves the results of one stage to the threads that need them in the next. Scratch must be free.
 template <class Team, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void exchange(Team const& team, Cells results, Cells legs,
-                                          bool parts_in_turn, Complex<Real> (&x)[Legs]) {
-  if (parts_in_turn) {
-    Real* const scratch = team.template scratch<Real>();
-    results.for_each<Legs>(scratch, [&](int r, Real* cell) { *cell = x[r].re; });
-    team.barrier();
-    legs.for_each<Legs>(scratch, [&](int r, Real const* cell) { x[r].re = *cell; });
-    team.barrier();
-    results.for_each<Legs>(scratch, [&](int r, Real* cell) { *cell = x[r].im; });
-    team.barrier();
-    legs.for_each<Legs>(scratch, [&](int r, Real const* cell) { x[r].im = *cell; });
+KOKKOS_FORCEINLINE_FUNCTION void exchange(Team const& team, Cells results, Cells legs, int turns,
+                                          Complex<Real> (&x)[Legs]) {
+  if (sizeof(Real) == 8 && turns == 4) {
+    exchange_in_turns<std::uint32_t>(team, results, legs, x);
+  } else if (turns > 1) {
+    exchange_in_turns<Real>(team, results, legs, x);
   } else {
     write_cells(team, results, x);
     forget_legs(x);

@@ -46,33 +46,54 @@ class LegRoots {
   Complex<Real> first_;
 };
 
-/// Parks the legs, and gives the cells of their mirror images. Element 0 has none.
+/// The cells of a comb's legs, if those from `first_parked` on were parked.
+KOKKOS_FORCEINLINE_FUNCTION Cells parked_cells(Tiling const& tiling, Comb const& comb,
+                                               LegSet legs) {
+  return {tiling.cell({comb.transform, static_cast<int>(comb.element) - tiling.first_parked}),
+          comb.gap.value * tiling.element_pitch, legs};
+}
+
+/// Parks these of the legs, and gives the cells of all legs' mirror images. Element 0 has none.
 template <class Team, class Real, int Legs>
 KOKKOS_FORCEINLINE_FUNCTION arch::ScratchWalk<Complex<Real>> park_for_mirrors(
-    Team const& team, Tiling const& tiling, Comb const& comb, Index pairs,
+    Team const& team, Tiling const& tiling, Comb const& comb, LegSet legs, Index pairs,
     Complex<Real> const (&x)[Legs]) {
-  park(team, tiling, comb, x);
+  team.barrier();
+  write_cells(team, parked_cells(tiling, comb, legs), x);
+  team.barrier();
   return {team.template scratch<Complex<Real>>() +
-              tiling.cell({comb.transform, static_cast<int>(pairs - comb.element)}),
+              tiling.cell(
+                  {comb.transform, static_cast<int>(pairs - comb.element) - tiling.first_parked}),
           -comb.gap.value * tiling.element_pitch};
 }
 
-/// Parks the legs, and calls visit(r, is_in_set, mirror image) as for_legs would. The mirror image
-/// of element 0 is `last`.
-template <int Visited, class Team, class Real, int Legs, class Visit>
+/// Of an even number of pairs. It is its own mirror image.
+template <class Real, class Team>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real>* middle_cell(Team const& team, Tiling const& tiling,
+                                                       Comb const& comb, int pairs) {
+  return team.template scratch<Complex<Real>>() +
+         tiling.cell({comb.transform, pairs / 2 - tiling.first_parked});
+}
+
+/// Parks the legs of the upper half, and calls visit(r, is_in_set, mirror image, its cell) for
+/// those of the lower half as for_legs would. The mirror image of element 0 is `last`.
+template <class Team, class Real, int Legs, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_mirrors(Team const& team, Tiling const& tiling,
-                                             Comb const& comb, Index pairs, LegSet legs,
-                                             Complex<Real> last, Complex<Real> const (&x)[Legs],
-                                             Visit const& visit) {
-  auto cells = park_for_mirrors(team, tiling, comb, pairs, x);
+                                             Comb const& comb, int pairs, Complex<Real> last,
+                                             Complex<Real> const (&x)[Legs], Visit const& visit) {
+  LegSet const lower = comb.before({(pairs + 1) / 2});
+  // Parking them all takes no tests.
+  auto cells = park_for_mirrors(
+      team, tiling, comb, tiling.turns > 1 ? comb.before({pairs}) & ~lower : comb.legs, pairs, x);
   Complex<Real> mirrors[2] = {last, last};
-  for_legs<Visited>(legs, [&](int r, bool used) {
-    Complex<Real> const* const cell = cells.next();
+  Complex<Real>* addresses[2] = {};
+  for_legs<Legs / 2>(lower, [&](int r, bool used) {
+    addresses[r % 2] = cells.next();
     if (used && (r > 0 || comb.element > 0))
-      mirrors[r % 2] = arch::load_as<AlignedComplex<Real>>(cell);
+      mirrors[r % 2] = arch::load_as<AlignedComplex<Real>>(addresses[r % 2]);
     if (r % 2 == 0) return;
-    visit(r - 1, (legs >> (r - 1) & 1U) != 0, mirrors[0]);
-    visit(r, used, mirrors[1]);
+    visit(r - 1, (lower >> (r - 1) & 1U) != 0, mirrors[0], addresses[0]);
+    visit(r, used, mirrors[1], addresses[1]);
   });
 }
 
@@ -92,10 +113,26 @@ KOKKOS_FORCEINLINE_FUNCTION void tangle(Team const& team, Pass<Real> const& pass
   if (tiling.tangles_in_scratch) {
     Complex<Real> const last{has_element_0 ? *mirrors.next() : 0, 0};
     prepare_legs(pass, comb, x);
-    for_mirrors<Legs>(team, tiling, comb, entry.tangle.pairs, legs, last, x,
-                      [&](int r, bool exists, Complex<Real> mirror) {
-                        if (exists) x[r] = untangle(x[r], mirror, roots[r]);
-                      });
+    // Each leg of the lower half also does the work of its mirror image, and leaves that in
+    // scratch.
+    auto const pairs = static_cast<int>(entry.tangle.pairs);
+    for_mirrors(team, tiling, comb, pairs, last, x,
+                [&](int r, bool exists, Complex<Real> mirror, Complex<Real>* cell) {
+                  Complex<Real> const other = untangle(mirror, x[r], mirrored(roots[r]));
+                  if (exists) x[r] = untangle(x[r], mirror, roots[r]);
+                  if (exists && (r > 0 || !has_element_0))
+                    arch::store_as<AlignedComplex<Real>>(cell, other);
+                });
+    if (has_element_0 && pairs % 2 == 0) {
+      Complex<Real>* const middle = middle_cell<Real>(team, tiling, comb, pairs);
+      *middle = conjugate(*middle) * Real(2);
+    }
+    team.barrier();
+    parked_cells(tiling, comb, legs & ~comb.before({(pairs + 1) / 2}))
+        .for_each<Legs>(team.template scratch<Complex<Real>>(),
+                        [&](int r, Complex<Real> const* cell) {
+                          x[r] = arch::load_as<AlignedComplex<Real>>(cell);
+                        });
   } else {
     prepare_legs(pass, comb, x);
     for_legs<Legs>(legs, [&](int r, bool exists) {
@@ -117,18 +154,17 @@ KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, Pass<Real> co
   Real* const out = pass.out.data + comb.offsets.out;
   auto rising = comb.walk(out, pass.out.step);
   auto falling = comb.walk(out + pairs * pass.out.step, -pass.out.step);
-  for_mirrors<Legs / 2>(team, tiling, comb, pairs, comb.before({(pairs + 1) / 2}), x[0], x,
-                        [&](int r, bool exists, Complex<Real> mirror) {
-                          Real* const low = rising.next();
-                          Real* const high = falling.next();
-                          Complex<Real> const own = untangle(x[r], mirror, roots[r], scale);
-                          Complex<Real> const other =
-                              untangle(mirror, x[r], mirrored(roots[r]), scale);
-                          if (exists) write_whole(low, own);
-                          if (exists) write_whole(high, other);
-                        });
+  for_mirrors(team, tiling, comb, pairs, x[0], x,
+              [&](int r, bool exists, Complex<Real> mirror, Complex<Real>* /*cell*/) {
+                Real* const low = rising.next();
+                Real* const high = falling.next();
+                Complex<Real> const own = untangle(x[r], mirror, roots[r], scale);
+                Complex<Real> const other = untangle(mirror, x[r], mirrored(roots[r]), scale);
+                if (exists) write_whole(low, own);
+                if (exists) write_whole(high, other);
+              });
   if (comb.legs != 0 && comb.element == 0 && pairs % 2 == 0) {
-    Complex<Real> const middle = read_cell<Real>(team, tiling.cell({comb.transform, pairs / 2}));
+    Complex<Real> const middle = *middle_cell<Real>(team, tiling, comb, pairs);
     write_whole(out + pairs / 2 * pass.out.step, conjugate(middle) * (2 * scale));
   }
 }
@@ -148,7 +184,7 @@ KOKKOS_FORCEINLINE_FUNCTION void filter_pairs(Team const& team, Filter<Real> con
                                               Tiling const& tiling, Comb const& comb,
                                               Complex<Real> (&x)[Legs]) {
   AlignedComplex<Real> const* const spectrum = filter.spectrum + comb.offsets.filter;
-  auto cells = park_for_mirrors(team, tiling, comb, filter.pairs, x);
+  auto cells = park_for_mirrors(team, tiling, comb, comb.legs, filter.pairs, x);
   Complex<Real> const first = x[0];
   for_entries<Legs, Real>(comb.legs, comb.walk(spectrum, filter.step),
                           [&](int r, Complex<Real> factor) { x[r] = x[r] * factor; });

@@ -69,9 +69,19 @@ class Radices {
   int capacity(bool there_and_back, bool parks) const {
     if (there().empty() || (there_and_back && back().empty())) return 0;
     Needs const each = needs(there_and_back);
-    int const cell_bytes = parks || prime_ > 0 ? 2 * sizeof(Real) : sizeof(Real);
+    bool const in_one_turn = parks || prime_ > 0;
+    int const cell_bytes = in_one_turn ? 2 * sizeof(Real) : sizeof(Real);
+    // Turns of half a double are worth it only to spare a pass.
+    bool const fits_alone = !in_one_turn && 4 * each.cells <= arch::max_scratch_bytes;
     return lesser(max_threads<Real>(each.legs) / each.threads,
-                  arch::max_scratch_bytes / cell_bytes / each.cells);
+                  greater(arch::max_scratch_bytes / cell_bytes / each.cells, fits_alone ? 1 : 0));
+  }
+
+  /// Whether a team can take one transform, and park half of it.
+  template <class Real>
+  bool parks_half() const {
+    return capacity<Real>(false, false) > 0 &&
+           needs_there_.cells * sizeof(Real) <= arch::max_scratch_bytes;
   }
 
  private:

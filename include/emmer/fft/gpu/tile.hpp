@@ -102,8 +102,10 @@ struct Tiling {
 
   int transform_pitch;
   int element_pitch;
-  /// Where complex elements do not fit in scratch, real and imaginary parts go through in turn.
-  bool parts_in_turn;
+  /// Where complex elements do not fit in scratch, they go through in 2 turns, or doubles in 4.
+  int turns;
+  /// Then only the upper half of a real signal's pairs is parked, and this is the first of those.
+  int first_parked;
   /// Whether a half spectrum's mirror images come through scratch, or from memory again.
   bool tangles_in_scratch;
   /// Whether results go through scratch once more, to be written in the order of `writers`.

@@ -111,7 +111,7 @@ class TilePlanner {
           round_up(width_for(settings_.gpu_interleaved_team_threads), line_elements));
       // Half a line is better than a team that has its multiprocessor to itself.
       if (width == line_elements && 2 * width * threads > max_threads<Real>(max_radix)) width /= 2;
-      int const most = capacity(must_park());
+      int const most = greater(capacity(must_park()), 1);
       return width <= most ? width : static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
     }
     int const most = greater(capacity(true), 1);
@@ -137,8 +137,9 @@ class TilePlanner {
 
   void choose_layout() {
     int const cells = needs_.cells;
-    tiling_.parts_in_turn = width_ * cells * element_bytes > arch::max_scratch_bytes;
-    int const cell_bytes = tiling_.parts_in_turn ? element_bytes / 2 : element_bytes;
+    tiling_.turns =
+        1 << ceil_log2(ceil_div(Index{width_} * cells * element_bytes, arch::max_scratch_bytes));
+    int const cell_bytes = element_bytes / tiling_.turns;
     int rows = width_;
     if (reads_across_ || writes_across_) {
       // An odd pitch suits threads along a transform as well as those across the tile.
@@ -153,8 +154,10 @@ class TilePlanner {
       tiling_.element_pitch = 1;
     }
 
-    tiling_.tangles_in_scratch =
-        pass_.entry.tangle.pairs != 0 && pass_.columns == 1 && !tiling_.parts_in_turn;
+    Index const pairs = greater(pass_.entry.tangle.pairs, pass_.exit.untangle.pairs);
+    tiling_.first_parked = tiling_.turns > 1 ? static_cast<int>((pairs + 1) / 2) : 0;
+    tiling_.tangles_in_scratch = pass_.entry.tangle.pairs != 0 && pass_.columns == 1 &&
+                                 (tiling_.turns == 1 || (tiling_.turns == 2 && width_ == 1));
 
     // Threads that write runs of less than two sectors leave the cache to piece them together.
     int const last_gap = radices_.gap((filters() ? radices_.back() : radices_.there()).back());
@@ -162,7 +165,7 @@ class TilePlanner {
                         (!turns_threads() && reads_across_ != writes_across_);
     bool const untangles = pass_.exit.untangle.pairs != 0;
     tiling_.writes_from_scratch = (untangles && !pass_.out.whole) || pass_.exit.to_pair_filter ||
-                                  (ragged && !tiling_.parts_in_turn);
+                                  (ragged && tiling_.turns == 1);
     Index const end = greater(pass_.out.re.positions.end, pass_.out.im.positions.end);
     tiling_.written_length =
         static_cast<int>(untangles && !pass_.exit.to_pair_filter

@@ -12,6 +12,7 @@
 #include "emmer/fft/gpu/launch.hpp"
 #include "emmer/fft/gpu/odd_power.hpp"
 #include "emmer/fft/gpu/power_of_two.hpp"
+#include "emmer/fft/gpu/wide_plan.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
@@ -50,6 +51,29 @@ void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
   ColumnPasses<Space, Real>(context, length).transform(job, stopover, Digits::spectrum);
 }
 
+/// Of the general kernel's complex transform, in the units of Radices::cost.
+template <class Real, class Space>
+double general_cost(Context<Space>& context, Index length) {
+  Radices const& radices = plan_for<RadixPlan>(context, length);
+  if (radices.capacity<Real>(false, false) > 0) return radices.cost();
+  return length % 256 == 0 ? 230 : 320;  // Two passes, whose rows may be whole lines.
+}
+
+/// Each factor is a real transform's time over that of a complex one with as many bytes.
+template <class Space, class Real, class In, class Out>
+bool suits_wide_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch) {
+  constexpr bool is_real = !std::is_same_v<In, Out>;
+  Index const length = batch.along.extent;
+  double const wide = plan_for<WideChoice<Real, is_real>>(context, length).cost;
+  if constexpr (is_real) {
+    double const general = length % 2 == 0 ? 1.15 * general_cost<Real>(context, length / 2)
+                                           : 1.85 * general_cost<Real>(context, length);
+    return wide * (is_complex<Out> ? 1.5 : 1.7) < general;
+  } else {
+    return wide < general_cost<Real>(context, length);
+  }
+}
+
 /// Runs the batch if it is contiguous and its length has a kernel of its own, and tells whether so.
 template <class Space, class Real, class In, class Out>
 bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
@@ -66,6 +90,8 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
   }
   if (suits_odd_power_kernel(length)) {
     launch_odd_power(context, batch, inverse);
+  } else if (suits_wide_kernel(context, batch)) {
+    launch_wide(context, batch, inverse);
   } else if (suits_direct_kernel(batch)) {
     launch_direct(context, batch, inverse);
   } else {
@@ -110,9 +136,10 @@ struct Untangle {
 };
 
 template <class Real, class Space>
-bool can_park(Context<Space>& context, Index length) {
+bool can_park(Context<Space>& context, Index length, bool half_will_do) {
   if (!needs_bluestein<Real>(context, length)) {
-    return plan_for<RadixPlan>(context, length).template capacity<Real>(false, true) > 0;
+    Radices const& radices = plan_for<RadixPlan>(context, length);
+    return half_will_do ? radices.parks_half<Real>() : radices.capacity<Real>(false, true) > 0;
   }
   return convolves_in_one_pass<Real>(
       context, plan_for<BluesteinPlan<Real, Space>>(context, length).padded(), true);
@@ -134,7 +161,9 @@ void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) 
                              complex_port(&batch.out->re, out_stride, {0, half}));
   job.exit.scale /= 2;
   RootTable<Real> const roots = roots_for<Real>(context, length);
-  if (can_park<Real>(context, half)) {
+  bool const writes_from_legs =
+      in_stride == 1 && out_stride == 1 && arch::is_aligned(batch.out, sizeof(Complex<Real>));
+  if (can_park<Real>(context, half, writes_from_legs)) {
     job.exit.untangle = {half, roots, std::exchange(job.exit.scale, 1)};
     return run_job(context, job, half);
   }
