@@ -132,10 +132,9 @@ struct NetworkInTile {
     int half = 0;
     EMMER_UNROLL
     for (int width = 1; width < threads; width *= 2) {
-      if (width >= size) break;
       EMMER_UNROLL
       for (int bit = threads / 2; bit > 0; bit /= 2) {
-        if (bit > width) continue;
+        if (bit > width || width >= size) continue;
         int const mask = bit == width ? 2 * bit - 1 : bit;
         Rank other = 0;
         if (mask < arch::shuffle_width) {
