@@ -23,10 +23,12 @@ class Board:
     suite: str
     rows: list[Row]
     options: tuple[str, ...] = ()
+    # Matches the rows of each case to run, where the others would take minutes.
+    only_rows: str = ""
 
     def arguments(self) -> list[str]:
         cases = sorted({re.escape(case) for row in self.rows for case in (row.case, row.against) if case})
-        return [f"--benchmark_filter=^({'|'.join(cases)})/", *self.options]
+        return [f"--benchmark_filter=^({'|'.join(cases)})/{self.only_rows}", *self.options]
 
 
 def rows(pattern: str, choices: str, floor: float, goal: float | None, ours: str = "emmer") -> list[Row]:
@@ -57,9 +59,17 @@ GPU = (
             Row("comparator/u32/uniform/2^24", 0.85, 1.1),
             *rows("segmented_sort/uniform/2^24/{}", SEGMENTS, 1, None),
             Row("sort_rows/2^24/32", 0.7, 0.95, "emmer_left"),
+        ],
+    ),
+    Board(
+        "gpu_chunks",
+        "Sorts of pinned host data, against copying it in and out at once",
+        "sort",
+        [
             Row("chunks/2^30/2^25", 0.85, 0.97, "sort_chunks_pinned"),
             Row("chunks/2^30/2^25", 0.3, 0.48, "chunked_sort_pinned"),
         ],
+        only_rows="(copy_both_ways|[a-z_]+_pinned)/",
     ),
     Board(
         "gpu_fft",

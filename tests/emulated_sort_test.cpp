@@ -37,6 +37,11 @@ TYPED_TEST(EmulatedSort, SortsShortArraysByCounting) {
                            {.stride = 2});
 }
 
+TYPED_TEST(EmulatedSort, SortsShortArraysOfRanksThroughTheNetwork) {
+  for (Index const length : {2, 33, 1025})
+    check_sort(this->context, random_keys<float>(length), emmer::descending, {.stride = 2});
+}
+
 TYPED_TEST(EmulatedSort, SortsSegmentsOfEveryKind) {
   check_segments<float, int>(this->context, {5, 0, 1, 16, 17, 8193, 100, 2, 700, 3, 4},
                              emmer::descending, Pattern::random, {.start = 1, .stride = 2});

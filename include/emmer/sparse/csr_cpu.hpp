@@ -99,7 +99,7 @@ void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index ent
     Index const entries = csr.start(rows.end) - entry;
     if (is_scattered<Sum>(csr, rows)) return multiply_scattered_rows(csr, vectors, rows, entry);
     if constexpr (std::floating_point<Sum>) {
-      if (entries < max_short_row * count) {
+      if (suits_term_buffer(count, entries)) {
         if (auto const lengths = sample_lengths(csr, rows); !lengths.repeat)
           return multiply_short_rows(csr, vectors.operands, rows, entry, lengths.usual);
       }

@@ -18,6 +18,13 @@ namespace emmer::detail::sparse {
 /// From this mean row on, the buffer costs more than the mispredictions.
 inline constexpr Index max_short_row = 48;
 
+/// A solver repeats its product, so the branch predictor learns a few thousand rows' ends. A loop a
+/// row is then quicker than the buffer, where rows have an entry or two.
+inline bool suits_term_buffer(Index rows, Index entries) {
+  bool const is_learnt = rows <= 2048 && entries < 2 * rows;
+  return entries < max_short_row * rows && !is_learnt;
+}
+
 template <class Real>
 class TermBuffer {
   using V = arch::Vector<Real>;
