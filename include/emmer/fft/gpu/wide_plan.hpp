@@ -34,6 +34,7 @@ struct WideChoice {
   using Kernel = WideKernel<Real>;
   static constexpr int scratch_cells = arch::max_scratch_bytes / sizeof(Complex<Real>);
   static constexpr int max_turns = 4;
+  static constexpr int usual_threads = 128;
 
   void search(int length, int rest, std::vector<int>& forms) {
     if (rest == 1 && forms.size() > 1) consider(length, forms);
@@ -73,21 +74,39 @@ struct WideChoice {
       twiddles += s == 0 ? 0 : loaded_powers(own) * done;
       done *= own;
     }
-    choose_team(columns, greater(fitting_rows / rows, 1));
+    int const fitting_transforms = greater(fitting_rows / rows, 1);
+    IsReal ? choose_real_team(columns, fitting_transforms)
+           : choose_team(columns, fitting_transforms);
   }
 
-  /// A thread a first butterfly, in small teams that fill their waves. Real signals have half as
-  /// many later ones, so a team takes twice as many. Turns wait for the cache, and need all the
-  /// threads that they can get.
+  /// A thread a first butterfly, in small teams that fill their waves. Turns wait for the cache,
+  /// and need all the threads that they can get.
   void choose_team(int columns, int fitting_transforms) {
     auto const threads = [&] { return layout.width * columns; };
     while (layout.width < fitting_transforms &&
            (threads() < 48 || 4 * threads() < 3 * round_up(threads(), 32)))
       ++layout.width;
     team_size = lesser(static_cast<int>(round_up(threads(), 32)),
-                       layout.waiting_rows() > 0 ? Kernel::threads : 128);
-    if (IsReal && threads() <= team_size)
-      layout.width = lesser(2 * layout.width, fitting_transforms);
+                       layout.waiting_rows() > 0 ? Kernel::threads : usual_threads);
+  }
+
+  /// Real signals have about half as many later butterflies as first ones, so no team has a thread
+  /// for each of both. It takes the number of transforms that fills its threads' rounds best.
+  void choose_real_team(int columns, int fitting_transforms) {
+    constexpr int most_cells = 21 * usual_threads;  // With more, scratch would keep teams waiting.
+    auto const rounds_a_transform = [&](int width) {
+      Index rounds = 1;
+      for (int s = 0; s < layout.stage_count; ++s) {
+        int const butterflies = layout.stages[s].butterflies.value * (s == 0 ? 1 : layout.rows);
+        rounds += ceil_div(Index{width} * butterflies, usual_threads);
+      }
+      return static_cast<double>(rounds) / width;
+    };
+    team_size = usual_threads;
+    int const most = lesser(fitting_transforms, most_cells / (layout.rows * columns));
+    for (int width = 2; width <= most; ++width) {
+      if (rounds_a_transform(width) < rounds_a_transform(layout.width)) layout.width = width;
+    }
   }
 };
 
