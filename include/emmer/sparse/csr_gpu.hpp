@@ -181,24 +181,24 @@ struct CsrKernel {
     for (int left = in_tile(piece.end); left > 0;
          left -= tile_entries, tile += tile_entries, begin -= tile_entries, end -= tile_entries) {
       Sum run{};
+      auto const columns = csr.columns.from(tile + lesser(place, left));
+      auto const values = csr.values.from(tile + lesser(place, left));
       for_each_term<in_flight>(
           vectors, [&](int i) { return place + i * run_threads < left; },
-          [&](int i) {
-            return arch::load_once(element(csr.columns, tile + place + i * run_threads));
-          },
-          [&](int i) {
-            return arch::load_once(element(csr.values, tile + place + i * run_threads));
-          },
+          [&](int i) { return arch::load_once(element(columns, i * run_threads)); },
+          [&](int i) { return arch::load_once(element(values, i * run_threads)); },
           [&](int i, Sum const& term) {
             terms[place + i * run_threads] = term;
             run += term;
-          });
+          },
+          // The wait for the last tile's readers overlaps the loads, and keeps them together.
+          [&] { team.barrier(); });
       run = arch::sum_over_lanes(team, run, 1, run_threads);
       if (team.rank() % run_threads == 0) runs[team.rank() / run_threads] = run;
       team.barrier();
       add_from_tile(terms, greater(begin, 0), lesser(end, tile_entries), lane_of(team), sum);
-      team.barrier();
     }
+    team.barrier();
     return sum;
   }
 

@@ -18,12 +18,18 @@ inline constexpr int product_threads = max_lanes_per_row;
 template <class Sum>
 inline constexpr int entries_in_flight = sizeof(Sum) <= 16 ? 4 : 2;
 
+struct GoOn {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
+};
+
 /// For each i below `Count`, calls use(i, term) with value(i) times x at column(i), or with 0
-/// where exists(i) fails. No load waits for another entry's.
-template <int Count, class Vectors, class Exists, class Column, class Value, class Use>
+/// where exists(i) fails. No load waits for another entry's. It calls meanwhile() once the
+/// loads of the matrix are under way.
+template <int Count, class Vectors, class Exists, class Column, class Value, class Use,
+          class Meanwhile = GoOn>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Exists const& exists,
                                                Column const& column, Value const& value,
-                                               Use const& use) {
+                                               Use const& use, Meanwhile const& meanwhile = {}) {
   decltype(column(0)) columns[Count] = {};
   decltype(value(0)) values[Count] = {};
   typename Vectors::Sum factors[Count] = {};
@@ -34,6 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Exists co
       values[i] = value(i);
     }
   }
+  meanwhile();
   EMMER_UNROLL
   for (int i = 0; i < Count; ++i) {
     if (exists(i)) factors[i] = vectors.x(static_cast<Index>(columns[i]));
