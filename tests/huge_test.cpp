@@ -114,7 +114,7 @@ struct Tones {
 
 TEST(Huge, FftBatch) {
   auto const storage = unset<Kokkos::complex<float>>(two_to_32 + (1 << 20));
-  for (Index const length : {512, 1000, 1009, 1 << 15}) {
+  for (Index const length : {289, 512, 1000, 1009, 1 << 15}) {
     Index const count = two_to_32 / length + 3;
     for (auto const& layout : {Kokkos::LayoutStride(count, length, length, 1),
                                Kokkos::LayoutStride(count, 1, length, count)}) {
