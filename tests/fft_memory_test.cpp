@@ -126,6 +126,13 @@ TEST_P(FftContracts, HoldForShiftsAndFrequencies) {
                    [&](Context& on) { emmer::rfftfreq(on, length, bins); });
 }
 
+TEST(FftContractsOnSmallPlanes, HoldWithALongThirdAxis) {
+  Kokkos::View<Complex***, Kokkos::LayoutRight, Memory> const volume("volume", 4099, 4, 4);
+  fill_randomly(volume.data(), volume.size());
+  expect_contracts("fft in place", {.kept = {volume}},
+                   [&](Context& on) { emmer::fft(on, volume, volume, {.axes = {0, 1, 2}}); });
+}
+
 TEST(FftMemory, KindsOfCallCanTakeTurnsWithoutAllocatingOrWaiting) {
   for (std::size_t const length : {97, 1000, 32768}) {
     Data const data{6, length};

@@ -154,6 +154,50 @@ TEST_F(Fft, TransformsPlanesAndVolumes) {
   check_shape({3, 20, 19, 21}, {.axes = {1, 2, 3}});
 }
 
+TEST_F(Fft, TransformsEverySmallPlane) {
+  for (Index rows = 2; rows <= 20 && !HasFailure(); ++rows) {
+    for (Index columns = 2; columns <= 20; ++columns) {
+      for (Kind const kind : every_kind) {
+        FftCase const planes(kind, {37, rows, columns}, {.axes = {-2, -1}});
+        planes.check_both_precisions(context, {.in_place = kind == Kind::ifft, .poisoned = 3});
+      }
+    }
+  }
+}
+
+TEST_F(Fft, TransformsAnyAxesOfSmallGrids) {
+  for (emmer::Axes const& axes : std::vector<emmer::Axes>{
+           {1}, {2}, {2, 1}, {3, 2}, {1, 3}, {3, 1}, {1, 2, 3}, {3, 1, 2}, {0, 2, 3}, {3, 2, 0}}) {
+    for (auto const& extents : std::vector<std::vector<Index>>{{35, 4, 6, 3}, {35, 5, 3, 4}}) {
+      for (Kind const kind : every_kind) {
+        FftCase const grids(kind, extents, {.axes = axes, .norm = Norm::ortho});
+        grids.check<float>(context, {.in_place = true});
+        grids.check<double>(context);
+      }
+    }
+  }
+  check_shape({4, 6, 3, 35}, {.axes = {0, 1, 2}});
+}
+
+TEST_F(Fft, TransformsGridsAroundTheLargestThatACpuTakesWhole) {
+  for (auto const& plane : std::vector<std::vector<Index>>{
+           {64, 64}, {65, 64}, {3, 256}, {3, 257}, {127, 3}, {131, 3}, {2048, 2}}) {
+    for (Kind const kind : every_kind) {
+      FftCase const planes(kind, {35, plane[0], plane[1]}, {.axes = {-2, -1}});
+      planes.check_both_precisions(context);
+    }
+  }
+}
+
+TEST_F(Fft, TransformsManyShortRealLines) {
+  for (Index length = 1; length <= 25; ++length) {
+    for (Kind const kind : {Kind::rfft, Kind::irfft}) {
+      FftCase(kind, {320, length}).check_both_precisions(context);
+      FftCase(kind, {299, length}).check_both_precisions(context, {.poisoned = 17});
+    }
+  }
+}
+
 TEST_F(Fft, ScalesAsTheNormSays) {
   for (Norm const norm : {Norm::backward, Norm::ortho, Norm::forward}) {
     for (Index const length : {1, 4, 45, 202, 1024, 8209, 16384})

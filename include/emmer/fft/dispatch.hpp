@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/context.hpp"
@@ -13,7 +14,9 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/checks.hpp"
 #include "emmer/fft/cpu/convolve.hpp"
+#include "emmer/fft/cpu/grids.hpp"
 #include "emmer/fft/cpu/real.hpp"
+#include "emmer/fft/cpu/real_grids.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 #include "emmer/fft/gpu/convolve.hpp"
 #include "emmer/fft/gpu/transform.hpp"
@@ -66,6 +69,12 @@ inline int count_long_axes(Shape const& shape, ChosenAxes const& axes) {
   return count;
 }
 
+/// For a transform in place in the output.
+inline Shape output_of(Shape shape) {
+  for (Dimension& dimension : shape) dimension.in_stride = dimension.out_stride;
+  return shape;
+}
+
 /// The first axis goes from `in` to `out`, and the others work in place there. The axis of the
 /// longest stride is first, since it has the most use for a separate output.
 template <class Space, class Real>
@@ -87,7 +96,7 @@ void transform_axes(Context<Space>& context, Complex<Real> const* in, Complex<Re
     axes.has[next] = false;
     scale = 1;
     in = out;
-    for (Dimension& dimension : shape) dimension.in_stride = dimension.out_stride;
+    shape = output_of(shape);
   }
   // An allocation that failed after the first axis would leave neither the input nor the result.
   for (int i = 1; i < count && in_place; ++i) {
@@ -100,9 +109,22 @@ void transform_axes(Context<Space>& context, Complex<Real> const* in, Complex<Re
 template <class Space, class Real>
 void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& request,
          bool inverse) {
+  Real const scale = scale_of(request, inverse);
   with_plans(context, [&] {
-    transform_axes(context, request.in, request.out, request.shape, request.axes,
-                   scale_of(request, inverse), inverse);
+    if constexpr (!arch::is_gpu<Space>) {
+      if (auto const grids = cpu::find_grids(request, arch::threads_of(context.space()))) {
+        auto const transform_rest = [&](bool rehearsing) {
+          Rehearsal const rehearsal(resource<PlanCache>(context), rehearsing);
+          transform_axes(context, request.out, request.out, output_of(request.shape),
+                         grids->rest_of(request.axes), Real{1}, inverse);
+        };
+        if (request.in == request.out) transform_rest(/*rehearsing=*/true);
+        cpu::run_grids<cpu::ComplexGrids<Real>>(context, grids->shape, grids->batch(request, scale),
+                                                inverse);
+        return transform_rest(/*rehearsing=*/false);
+      }
+    }
+    transform_axes(context, request.in, request.out, request.shape, request.axes, scale, inverse);
   });
 }
 
@@ -116,15 +138,19 @@ void run(Context<Space>& context, Request<Real, Complex<Real>> request) {
                                  CopyFirstElements<Real, Real>{empty_sums});
   }
   auto const batch = batch_along(halved, shape, request.in, request.out, scale_of(request, false));
-  Shape spectrum = shape;
+  Shape spectrum = output_of(shape);
   spectrum[halved].extent = shape[halved].extent / 2 + 1;
-  for (Dimension& dimension : spectrum) dimension.in_stride = dimension.out_stride;
   request.axes.has[halved] = false;
   with_plans(context, [&] {
     if constexpr (arch::is_gpu<Space>) {
       gpu::real_to_complex(context, batch);
+    } else if (auto const grids = cpu::find_grids(request, arch::threads_of(context.space()))) {
+      cpu::run_grids<cpu::RealGrids<Real>>(context, grids->shape,
+                                           grids->batch(request, batch.scale),
+                                           /*inverse=*/false);
+      request.axes = grids->rest_of(request.axes);
     } else {
-      cpu::real_to_complex(context, batch);
+      cpu::transform_real(context, batch);
     }
     transform_axes(context, request.out, request.out, spectrum, request.axes, Real{1}, false);
   });
@@ -156,6 +182,11 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
   Real const scale = scale_of(request, true);
   int const halved = request.axes.last;
   request.axes.has[halved] = false;
+  std::optional<cpu::Grids> grids;
+  if constexpr (!arch::is_gpu<Space>) {
+    grids = cpu::find_grids(request, arch::threads_of(context.space()));
+    if (grids) request.axes = grids->rest_of(request.axes);
+  }
   with_plans(context, [&] {
     if (count_long_axes(request.shape, request.axes) > 0) {
       Shape spectrum = request.shape;
@@ -172,8 +203,11 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
     auto const batch = batch_along(halved, request.shape, request.in, request.out, scale);
     if constexpr (arch::is_gpu<Space>) {
       gpu::complex_to_real(context, batch);
+    } else if (grids) {
+      cpu::run_grids<cpu::RealGrids<Real>>(context, grids->shape, grids->batch(request, scale),
+                                           /*inverse=*/true);
     } else {
-      cpu::complex_to_real(context, batch);
+      cpu::transform_real(context, batch);
     }
   });
 }

@@ -21,11 +21,19 @@ Needs needs_of_lanes(char const* label, Index rows, Workload const& work) {
   return {label, static_cast<int>(bundles * lanes), bundles * rows + Bundles<Real>::spare_rows};
 }
 
-/// Contiguous lines prefetch the next group, and others their own later rows.
 template <class T, class In, class Out>
-Index bytes_ahead_in_lanes(Lines<T> const& lines, Job<In, Out> const& job) {
-  if (lines.along != 1) return bytes_to_rows_ahead(lines);
+Index bytes_to_next_group(Lines<T> const& lines, Job<In, Out> const& job) {
   return job.prefetch ? job.count * lines.across * Index{sizeof(T)} : 0;
+}
+
+/// Contiguous lines prefetch the next group. So do short interleaved ones with many neighbours, but
+/// further ahead, and the others prefetch their own later rows.
+template <class T, class In, class Out>
+Index bytes_ahead_in_lanes(Lines<T> const& lines, Index length, Job<In, Out> const& job) {
+  if (lines.along == 1) return bytes_to_next_group(lines, job);
+  bool const is_wide = lines.along >= 8 * job.count * lines.across;
+  return length <= 128 && is_wide ? 2 * bytes_to_next_group(lines, job)
+                                  : bytes_to_rows_ahead(lines);
 }
 
 template <class Real>
@@ -65,11 +73,11 @@ class LaneKernel : public Kernel<Real> {
     Bundles<Real> const bundles{site.scratch, chained * length, job.count / chained,
                                 chained * length};
     gather(Lines<Element const>{job.in.data, job.in.along, chained * job.in.across}, bundles,
-           bytes_ahead_in_lanes(job.in, job));
+           bytes_ahead_in_lanes(job.in, length, job));
     run_passes(plan_, bundles.rows, bundles.count() * bundles.pitch);
     scatter(bundles, chains ? chain_order_[job.inverse].data() : plan_.row_of_output(job.inverse),
             job.scale, Lines<Element>{job.out.data, job.out.along, chained * job.out.across},
-            bytes_ahead_in_lanes(job.out, job));
+            bytes_ahead_in_lanes(job.out, length, job));
   }
 
  private:

@@ -127,11 +127,13 @@ template <class V, class Real>
 void run_any_pass(Complex<V>* rows, Index count, Pass const& pass, Complex<Real> const* twiddles) {
   FromRows<V> const source{rows};
   // A power of two's last two passes have constant gaps, which spares them all address arithmetic.
-  if (pass.span == 8) return run_pass<8, 1>(source, rows, count, 8, twiddles);
-  if (pass.span == 64) return run_pass<8, 8>(source, rows, count, 64, twiddles);
-  if (pass.span == 4) return run_pass<4, 1>(source, rows, count, 4, twiddles);
-  if (pass.span == 2) return run_pass<2, 1>(source, rows, count, 2, twiddles);
-  if (try_pass<8, 4, 3, 5, 6, 7, 9, 10, 11, 12, 13>(source, rows, count, pass, twiddles)) return;
+  if (pass.span == pass.radix) {
+    if (pass.radix == 8) return run_pass<8, 1>(source, rows, count, 8, twiddles);
+    if (pass.radix == 4) return run_pass<4, 1>(source, rows, count, 4, twiddles);
+    if (pass.radix == 2) return run_pass<2, 1>(source, rows, count, 2, twiddles);
+  }
+  if (pass.span == 64 && pass.radix == 8) return run_pass<8, 8>(source, rows, count, 64, twiddles);
+  if (try_pass<8, 4, 2, 3, 5, 6, 7, 9, 10, 11, 12, 13>(source, rows, count, pass, twiddles)) return;
   run_looped_pass(rows, count, pass, twiddles);
 }
 

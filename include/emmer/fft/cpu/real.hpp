@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/odd.hpp"
+#include "emmer/fft/cpu/real_grids.hpp"
 #include "emmer/fft/cpu/real_lanes.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 #include "emmer/fft/cpu/untangle.hpp"
@@ -130,14 +132,36 @@ class RealTransform {
   Needs needs_;
 };
 
-template <class Space, class Real>
-void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) {
-  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/false);
+/// Short lines that lie end to end make grids of a vector's worth, whose transposes are full.
+/// Returns how many lines it took.
+template <class Space, class Real, class In, class Out>
+Index run_chains(Context<Space>& context, Batch<Real, In, Out> batch) {
+  constexpr int chained = arch::native_lanes<Real>;
+  Index const length = batch.along.extent;
+  Index const bins = length / 2 + 1;
+  Index const chains = batch.across.extent / chained;
+  bool const dense = batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
+                     batch.across.in_stride == (is_complex<In> ? bins : length) &&
+                     batch.across.out_stride == (is_complex<Out> ? bins : length);
+  bool const is_short = length > 1 && length * sizeof(Real) <= 96;
+  if (!dense || !is_short || batch.rows() > 1 || chains < chained) return 0;
+
+  batch.along.extent *= chained;
+  batch.across = {chains, chained * batch.across.in_stride, chained * batch.across.out_stride};
+  GridShape const shape{.extents = {static_cast<std::int16_t>(length), chained, 1}, .halved = 0};
+  run_grids<RealGrids<Real>>(context, shape, batch, /*inverse=*/is_complex<In>);
+  return chains * chained;
 }
 
-template <class Space, class Real>
-void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch) {
-  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/true);
+/// In the direction that the batch's types tell.
+template <class Space, class Real, class In, class Out>
+void transform_real(Context<Space>& context, Batch<Real, In, Out> batch) {
+  Index const done = run_chains(context, batch);
+  if (done == batch.across.extent) return;
+  batch.in += done * batch.across.in_stride;
+  batch.out += done * batch.across.out_stride;
+  batch.across.extent -= done;
+  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/is_complex<In>);
 }
 
 }  // namespace emmer::detail::fourier::cpu

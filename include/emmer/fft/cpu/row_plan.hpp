@@ -59,19 +59,19 @@ struct Pass {
   int first_twiddle;
 };
 
-/// The passes of a transform of `length` rows.
+/// The passes of a transform of `length` rows, or of `stride` such transforms that are interleaved.
 template <class Real>
 class RowPlan {
  public:
-  [[gnu::cold]] explicit RowPlan(Index rows)
+  [[gnu::cold]] explicit RowPlan(Index rows, int stride = 1)
       : length_(static_cast<int>(rows)), row_of_output_(2 * table_pitch()) {
     auto const roots = roots_of_unity<Real>(length_);
     int twiddles = 0;
     for (int span = length_; span > 1; ++pass_count_) {
       int const radix = radix_for(span);
-      passes_[pass_count_] = {radix, span, twiddles};
+      passes_[pass_count_] = {radix, span * stride, twiddles};
       span /= radix;
-      twiddles += span * (radix - 1) + (radix > max_unrolled_prime ? radix : 0);
+      twiddles += span * stride * (radix - 1) + (radix > max_unrolled_prime ? radix : 0);
     }
     twiddles_.resize(twiddles);
 
@@ -79,10 +79,10 @@ class RowPlan {
     int* const forward = row_of_output_.data();
     for (int p = 0; p < pass_count_; ++p) {
       int const radix = passes_[p].radix;
-      int const gap = passes_[p].span / radix;
-      int const done = length_ / passes_[p].span;
-      for (int j = 0; j < gap; ++j) {
-        for (int r = 1; r < radix; ++r) *twiddle++ = roots[r * j * done];
+      int const gap = passes_[p].span / stride / radix;
+      int const done = length_ / (gap * radix);
+      for (int j = 0; j < gap * stride; ++j) {
+        for (int r = 1; r < radix; ++r) *twiddle++ = roots[r * (j / stride) * done];
       }
       if (radix > max_unrolled_prime) {
         for (int r = 0; r < radix; ++r) *twiddle++ = roots[r * gap * done];

@@ -89,19 +89,26 @@ class ComplexTransform {
   Needs needs_;
 };
 
+/// Gives each group of a batch to `transform.run`.
+template <class Space, class Real, class In, class Out, class Transform>
+void run_groups(Context<Space>& context, Batch<Real, In, Out> const& batch, Workload const& work,
+                Transform const& transform, Needs const& needs, bool inverse) {
+  Index const rows = scratch_rows_for(batch, needs, work.threads);
+  Site<Real> const site{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
+  if (is_rehearsing(context)) return;
+  for_each_group(
+      batch, needs, site,
+      [&](Lines<In const> in, Lines<Out> out, auto const& group, Site<Real> const& own) {
+        transform.run(Job<In, Out>{in, out, group.count, batch.scale, inverse, work.prefetch}, own);
+      });
+}
+
 /// Runs a batch through a ComplexTransform or a RealTransform.
 template <class Transform, class Space, class Real, class In, class Out>
 void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
   Workload const work = workload_of(batch, arch::threads_of(context.space()));
   Transform const transform(context, work);
-  Index const rows = scratch_rows_for(batch, transform.needs(), work.threads);
-  Site<Real> const site{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
-  if (is_rehearsing(context)) return;
-  for_each_group(
-      batch, transform.needs(), site,
-      [&](Lines<In const> in, Lines<Out> out, auto const& group, Site<Real> const& own) {
-        transform.run(Job<In, Out>{in, out, group.count, batch.scale, inverse, work.prefetch}, own);
-      });
+  run_groups(context, batch, work, transform, transform.needs(), inverse);
 }
 
 template <class Space, class Real>
