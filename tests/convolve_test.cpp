@@ -52,6 +52,19 @@ TEST_F(Convolve, TakesEveryPairOfShortLengths) {
   }
 }
 
+// A CPU takes plain sums for the shorter filters, and chains the shortest signals in each lane.
+TEST_F(Convolve, TakesManyShortSignals) {
+  for (Index const length : {1, 2, 3, 7, 8, 15, 16, 33, 256, 257}) {
+    for (Index const taps : {1, 2, 5, 15, 16})
+      check_every_mode({length <= 8 ? 1100 : 83, length}, taps);
+  }
+  check_every_mode({83, 3}, 256);
+  for (Layout const layout : every_layout) {
+    check_every_mode({300, 5}, 3, {layout, layout, /*in_place=*/true});
+    check_every_mode({2, 300, 4}, 3, {.in = layout, .poisoned = 41});
+  }
+}
+
 TEST_F(Convolve, TakesSmoothAndPrimeLengths) {
   for (Index const length : {45, 64, 97, 202, 512, 1000, 1009}) {
     check_every_mode({ragged_batch(length), length}, 8);

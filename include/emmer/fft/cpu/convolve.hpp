@@ -9,11 +9,18 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/cpu/direct_convolve.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/real.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 
 namespace emmer::detail::fourier::cpu {
+
+template <class Scalar>
+Index transform_length_for(Convolutions<Scalar> const& convolutions) {
+  return convolutions.circular ? convolutions.batch.along.extent
+                               : padded_length(convolutions.least_padded_length());
+}
 
 template <class Scalar>
 class Convolver {
@@ -27,8 +34,7 @@ class Convolver {
   [[gnu::cold]] Convolver(Context<Space>& context, Convolutions<Scalar> const& convolutions,
                           Workload const& work)
       : convolutions_(convolutions),
-        length_(convolutions.circular ? work.length
-                                      : padded_length(convolutions.least_padded_length())),
+        length_(transform_length_for(convolutions)),
         bins_(is_complex<Scalar> ? length_ : length_ / 2 + 1),
         pitch_(round_up(bins_, arch::native_lanes<Real>)),
         prefetch_(work.prefetch),
@@ -125,12 +131,24 @@ class Convolver {
 
 template <class Space, class Scalar>
 void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
-  int const threads = arch::threads_of(context.space());
-  Convolver<Scalar> const convolver(context, convolutions,
-                                    workload_of(convolutions.batch, threads));
-  Index const rows =
-      convolver.shared_rows() + scratch_rows_for(convolutions.batch, convolver.needs(), threads);
-  convolver.run({Crew(&context.space()), workspace<Row<RealOf<Scalar>>>(context, rows)});
+  using Real = RealOf<Scalar>;
+  auto const& batch = convolutions.batch;
+  Workload const work = workload_of(batch, arch::threads_of(context.space()));
+  auto const site_with = [&](Index rows) {
+    return Site<Real>{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
+  };
+  if (DirectConvolver<Scalar>::takes(convolutions, work, transform_length_for(convolutions))) {
+    DirectConvolver<Scalar> const direct(convolutions, work);
+    Needs const needs = direct.needs();
+    return for_each_group(
+        batch, needs, site_with(scratch_rows_for(batch, needs, work.threads)),
+        [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group, Site<Real> const& own) {
+          direct.run(in, group.filter_offset, out, group.count, own.scratch);
+        });
+  }
+  Convolver<Scalar> const convolver(context, convolutions, work);
+  convolver.run(site_with(convolver.shared_rows() +
+                          scratch_rows_for(batch, convolver.needs(), work.threads)));
 }
 
 }  // namespace emmer::detail::fourier::cpu
