@@ -198,6 +198,14 @@ TEST_F(Fft, TransformsManyShortRealLines) {
   }
 }
 
+// A CPU takes these in small groups once they outgrow the threads' caches.
+TEST_F(Fft, TransformsWideBatchesOfShortLines) {
+  for (Index const length : {5, 12, 33}) {
+    for (Kind const kind : every_kind)
+      FftCase(kind, {300'007 / length, length}).check<double>(context, {Layout::left});
+  }
+}
+
 TEST_F(Fft, ScalesAsTheNormSays) {
   for (Norm const norm : {Norm::backward, Norm::ortho, Norm::forward}) {
     for (Index const length : {1, 4, 45, 202, 1024, 8209, 16384})

@@ -15,9 +15,12 @@ namespace emmer::detail::fourier::cpu {
 template <class Real>
 Needs needs_of_lanes(char const* label, Index rows, Workload const& work) {
   constexpr int lanes = arch::native_lanes<Real>;
-
-  auto const bundles =
-      lesser<Index>(bundles_at_once<Real>(rows, work.interleaved), ceil_div(work.share(), lanes));
+  // Small groups spread a wide batch's prefetches between the butterflies. Under 6 rows, they would
+  // not pay for their start.
+  bool const streams =
+      work.interleaved && work.prefetch && work.neighbours >= 4096 && rows >= 6 && rows <= 32;
+  int const wanted = streams ? 4 : bundles_at_once<Real>(rows, work.interleaved);
+  auto const bundles = lesser<Index>(wanted, ceil_div(work.share(), lanes));
   return {label, static_cast<int>(bundles * lanes), bundles * rows + Bundles<Real>::spare_rows};
 }
 
