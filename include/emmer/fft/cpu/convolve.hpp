@@ -143,7 +143,8 @@ void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions)
     return for_each_group(
         batch, needs, site_with(scratch_rows_for(batch, needs, work.threads)),
         [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group, Site<Real> const& own) {
-          direct.run(in, group.filter_offset, out, group.count, own.scratch);
+          direct.run({in, out, group.count, batch.scale, false, work.prefetch}, group.filter_offset,
+                     own.scratch);
         });
   }
   Convolver<Scalar> const convolver(context, convolutions, work);

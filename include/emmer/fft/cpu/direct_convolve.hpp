@@ -4,12 +4,11 @@
 // more arithmetic, and twice the transposes.
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/gather.hpp"
+#include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
 namespace emmer::detail::fourier::cpu {
@@ -40,10 +39,9 @@ class DirectConvolver {
         length_(work.length),
         taps_(convolutions.filter_length),
         count_(convolutions.count),
-        shares_filter_(convolutions.shares_filter()),
-        prefetch_(work.prefetch) {
+        shares_filter_(convolutions.shares_filter()) {
     Index const rows = rows_of(length_) + rows_of(count_) + (shares_filter_ ? 0 : rows_of(taps_));
-    Index const fitting = cached_rows / rows;
+    Index const fitting = cached_rows<Real> / rows;
     if (lie_end_to_end() && fitting >= chain && work.neighbours >= chain * lanes) chained_ = chain;
     Index const bundles =
         lesser(greater<Index>(fitting, together), ceil_div(work.neighbours, lanes));
@@ -56,14 +54,10 @@ class DirectConvolver {
   }
 
   /// For up to a group of signals.
-  EMMER_NO_INLINE void run(Lines<Scalar const> const& in, Index filter_offset,
-                           Lines<Scalar> const& out, int lines, Row<Real>* scratch) const {
-    int const chained = lines % (chained_ * lanes) == 0 ? chained_ : 1;
+  EMMER_NO_INLINE void run(Job<Scalar> const& job, Index filter_offset, Row<Real>* scratch) const {
+    int const chained = job.count % (chained_ * lanes) == 0 ? chained_ : 1;
     auto const bundles_of = [&](Row<Real>* rows, Index length) {
-      return Bundles<Real>{rows, rows_of(chained * length), lines / chained, chained * length};
-    };
-    auto const ahead = [&](auto const& from) {
-      return prefetch_ ? lines * from.across * Index{sizeof(Scalar)} : 0;
+      return Bundles<Real>{rows, rows_of(chained * length), job.count / chained, chained * length};
     };
     auto const chains = [&]<class T>(Lines<T> const& from) {
       return Lines<T>{from.data, from.along, chained * from.across};
@@ -74,30 +68,25 @@ class DirectConvolver {
     if (shares_filter_) filters = {filters.rows, 0, lanes, taps_};
 
     auto const& batch = convolutions_.batch;
-    gather(chains(in), signals, ahead(in));
+    gather(chains(job.in), signals, bytes_to_next_group(job.in, job));
     gather(chains(Lines<Scalar const>{convolutions_.filter + filter_offset,
                                       batch.along.filter_stride, batch.across.filter_stride}),
            filters, 0);
     add_products(slots_of(signals, chained), slots_of(filters, chained), slots_of(sums, chained),
                  signals.count() * chained);
-    scatter(sums, in_order.data(), batch.scale, chains(out), ahead(out));
+    scatter(sums, rows_in_order<Real, most_outputs>.data(), job.scale, chains(job.out),
+            bytes_to_next_group(job.out, job));
   }
 
  private:
   /// Where short lines lie end to end, a lane takes this many, so that the transposes are full.
   static constexpr int chain = is_complex<Scalar> ? greater(lanes / 2, 1) : lanes;
 
-  /// Half of a common L1 cache, which a group should fit.
-  static constexpr int cached_rows = 16384 / sizeof(Row<Real>);
-
   /// This many sums at once hide the latency of an addition.
   static constexpr int together = 4;
 
-  static constexpr auto in_order = [] {
-    std::array<int, greater(2 * longest, cached_rows) + lanes> rows{};
-    std::iota(rows.begin(), rows.end(), 0);
-    return rows;
-  }();
+  /// Of a lane: those of one signal, or of a chain, which fits the cache.
+  static constexpr int most_outputs = greater(2 * longest, cached_rows<Real>);
 
   /// A slot has one line of each lane: a bundle, or a link of its chains.
   struct Slots {
@@ -166,7 +155,6 @@ class DirectConvolver {
   Index taps_;
   Index count_;
   bool shares_filter_;
-  bool prefetch_;
   int chained_ = 1;
   Index bundles_ = 1;  ///< Of a group, counting each link of a chain.
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/cpu/crew.hpp"
@@ -35,8 +34,6 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
     for (int line = 0; line < count; ++line) std::copy_n(in.at(line), length, out.at(line));
     return;
   }
-  int in_order[piece_length + lanes] = {};
-  std::iota(in_order, in_order + piece_length, 0);
   for (Index n = 0; n < length; n += piece_length) {
     auto const piece = lesser<Index>(piece_length, length - n);
     int line = 0;
@@ -44,7 +41,7 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
       Row<Real> rows[piece_length + Bundles<Real>::spare_rows];
       Bundles<Real> const bundle{rows, 0, lesser(lanes, count - line), piece};
       gather(in.from(line, n), bundle, in.along == 1 ? 0 : bytes_to_rows_ahead(in));
-      scatter(bundle, in_order, Real{1}, out.from(line, n),
+      scatter(bundle, rows_in_order<Real, piece_length>.data(), Real{1}, out.from(line, n),
               out.along == 1 ? 0 : bytes_to_rows_ahead(out));
     }
     for (; line < count; ++line) {

@@ -6,6 +6,8 @@
 // Structs come by reference and are copied, so that no store can seem to change them. Passing them
 // by value takes wide loads of narrow stores, which wait for all stores before them.
 
+#include <array>
+#include <numeric>
 #include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
@@ -168,6 +170,14 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
     }
   }
 }
+
+/// The `row_of` that leaves up to `Length` elements in order. A vector's worth more may be read.
+template <class Real, int Length>
+inline constexpr auto rows_in_order = [] {
+  std::array<int, Length + arch::native_lanes<Real>> rows{};
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}();
 
 /// Takes a bundle's rows in the order row_of[0], row_of[1] and so on.
 template <class T, class Real>

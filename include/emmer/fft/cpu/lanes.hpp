@@ -87,7 +87,7 @@ class LaneKernel : public Kernel<Real> {
   /// Where short lines lie end to end, a lane takes a chain of as many as fill whole vectors.
   static int chained_for(Index length) {
     Index const chained = lanes / std::gcd(2 * length, lanes);
-    return chained * length * sizeof(Row<Real>) <= 16384 ? static_cast<int>(chained) : 1;
+    return chained * length <= cached_rows<Real> ? static_cast<int>(chained) : 1;
   }
 
   RowPlan<Real> plan_;

@@ -141,12 +141,11 @@ void run_any_pass(Complex<V>* rows, Index count, Pass const& pass, Complex<Real>
 template <class Real>
 EMMER_NO_INLINE void run_passes(RowPlan<Real> const& plan, Row<Real>* rows, Index count,
                                 int first = 0) {
-  // Half of a common L1 cache. More rows than this are finished a few spans at a time.
-  constexpr int cached_rows = 16384 / sizeof(Row<Real>);
+  // More rows than the cache holds are finished a few spans at a time.
   for (int number = first; number < plan.pass_count(); ++number) {
     Pass const& pass = plan.pass(number);
-    if (count > cached_rows && count > pass.span) {
-      Index const step = greater(cached_rows / pass.span, 1) * pass.span;
+    if (count > cached_rows<Real> && count > pass.span) {
+      Index const step = greater(cached_rows<Real> / pass.span, 1) * pass.span;
       for (Index row = 0; row < count; row += step) {
         run_passes(plan, rows + row, lesser(step, count - row), number);
       }

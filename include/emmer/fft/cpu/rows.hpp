@@ -28,6 +28,10 @@ struct Lines {
 template <class Real>
 using Row = Complex<arch::Vector<Real>>;
 
+/// The rows that fill half of a common L1 cache.
+template <class Real>
+inline constexpr int cached_rows = 16384 / sizeof(Row<Real>);
+
 /// The rows of scratch that `count` elements take.
 template <class T>
 constexpr Index rows_for(Index count) {
