@@ -1,5 +1,9 @@
 // The GPU's transforms, run on the host. Each wave width takes one precision, to halve the build.
 
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
 #include "support/contracts.hpp"
 #include "support/convolve_checks.hpp"
 #include "support/emulated_gpu.hpp"
@@ -9,6 +13,8 @@ namespace test {
 namespace {
 
 using emmer::Convolution;
+namespace fourier = emmer::detail::fourier;
+namespace gpu = fourier::gpu;
 
 template <class Gpu>
 class EmulatedFft : public testing::Test {
@@ -25,9 +31,38 @@ class EmulatedFft : public testing::Test {
     check_convolve<std::complex<Real>>(context_, given);
   }
 
+  /// Checks each kind of transform with the wide kernel, in these stages and turns, whatever the
+  /// costs say.
+  void check_wide(std::vector<int> const& radices, int turns) {
+    using Complex = emmer::detail::Complex<Real>;
+    Index const length = std::reduce(radices.begin(), radices.end(), 1, std::multiplies{});
+    context_.release();
+    impose_layout<Complex, Complex>(length, radices, turns);
+    impose_layout<Real, Complex>(length, radices, turns);
+    impose_layout<Complex, Real>(length, radices, turns);
+    for (Kind const kind : {Kind::ifft, Kind::rfft, Kind::irfft})
+      check(kind, {3, length}, {.in_place = true, .poisoned = 1});
+  }
+
   emmer::FftSettings& settings() { return context_.template settings<emmer::FftSettings>(); }
 
  private:
+  template <class In, class Out>
+  void impose_layout(Index length, std::vector<int> const& radices, int turns) {
+    std::vector<int> forms(radices.size());
+    std::ranges::transform(radices, forms.begin(), [](int radix) {
+      return static_cast<int>(std::ranges::find(gpu::wide_radices, radix) - gpu::wide_radices);
+    });
+    fourier::GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
+    using Choice = gpu::WideChoice<Real, In, Out>;
+    auto& choice = const_cast<Choice&>(fourier::plan_for<Choice>(context_, line.key()));
+    choice.cost = 0;
+    choice.layout = {gpu::wide_kind<In, Out>, line, forms};
+    choice.layout.rows.at_once = (choice.layout.rows.count + turns - 1) / turns;
+    choice.layout.width = turns > 1 ? 1 : 2;
+    choice.layout.team_size = 32;
+  }
+
   emmer::Context<Gpu> context_;
 };
 using Gpus = testing::Types<Waves32, Waves64>;
@@ -55,12 +90,22 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
     this->check(Kind::fft, {3, length}, {Layout::strided});
 }
 
+TYPED_TEST(EmulatedFft, IsAccurateWithEachWideRadixInEachStage) {
+  for (int const radix : gpu::wide_radices) {
+    this->check_wide({radix, 11}, 1);
+    this->check_wide({radix, 10}, 1);
+    this->check_wide({12, radix}, 1);
+    this->check_wide({7, radix, 2}, 1);
+    if (radix < gpu::least_radix_of_turns) continue;
+    this->check_wide({radix, 14, 5}, 2);
+    this->check_wide({radix, 3, 3}, 4);
+  }
+  this->check_wide({2, 3, 2, 2, 5}, 1);
+}
+
 TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
-  for (Index length = 18; length <= 150; ++length) this->check(Kind::fft, {3, length});
-  // Each radix as a later stage, and then three and four stages.
-  for (Index const radix : {2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 15, 16, 17, 19, 23, 25})
-    this->check(Kind::ifft, {7, 23 * radix}, {.in_place = true});
-  for (Index const length : {33, 44, 76, 289, 875, 1715, 2 * 17 * 17}) {
+  for (Index length = 18; length <= 150; ++length) this->check(every_kind[length % 4], {3, length});
+  for (Index const length : {33, 44, 76, 289, 841, 875, 1715, 2 * 17 * 17}) {
     for (Kind const kind : every_kind) {
       this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
       this->check(kind, {2, 3, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
@@ -70,16 +115,16 @@ TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
 
 /// Rows wait for their turn, elements go through in parts, and only half of the pairs are parked.
 TYPED_TEST(EmulatedFft, IsAccurateWhereScratchIsShort) {
-  for (Index const length : {2500, 4375, 4913, 5000, 6250, 6859, 8192, 8750})
+  for (Index const length : {2500, 4375, 4913, 6000, 6859, 8192, 8750, 10000})
     this->check(Kind::ifft, {2, length}, {.in_place = true});
-  for (Index const length : {6750, 8192, 13122, 16384}) {
+  for (Index const length : {6750, 8192, 13122, 15625, 16384}) {
     for (Kind const kind : {Kind::rfft, Kind::irfft}) this->check(kind, {2, length});
   }
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateAtShortRoughLengthsAndOddPowers) {
   for (Index const length :
-       {17, 23, 58, 79, 87, 94, 109, 125, 243, 343, 625, 729, 2187, 2401, 3125}) {
+       {17, 21, 23, 58, 79, 87, 94, 109, 125, 243, 343, 625, 729, 2187, 2401, 3125}) {
     for (Kind const kind : every_kind) {
       this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
       this->check(kind, {2, 3, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
@@ -88,7 +133,7 @@ TYPED_TEST(EmulatedFft, IsAccurateAtShortRoughLengthsAndOddPowers) {
 }
 
 TYPED_TEST(EmulatedFft, TakesInterleavedLengthsThatFillScratch) {
-  for (Index const length : {2009, 2107, 4096, 6000})
+  for (Index const length : {2009, 2107, 4096, 6000, 28 * 127, 64 * 89})
     this->check(Kind::fft, {5, length}, {Layout::left});
 }
 
@@ -124,6 +169,19 @@ TYPED_TEST(EmulatedFft, TransformsSeveralAxes) {
     this->check(kind, {2, 16, 3, 10}, {Layout::padded_right}, {.axes = {3, 1}});
     this->check(kind, {19, 34}, {Layout::left}, {.axes = {-2, -1}, .norm = emmer::Norm::ortho});
   }
+}
+
+TYPED_TEST(EmulatedFft, TransformsSmallGridsWhole) {
+  for (auto const& [rows, columns] : std::vector<std::pair<Index, Index>>{
+           {2, 2}, {8, 8}, {7, 29}, {18, 30}, {500, 3}, {3, 500}, {64, 64}, {80, 80}, {37, 8}}) {
+    Index const batch = ragged_batch(rows * columns);
+    this->check(Kind::fft, {batch, rows, columns}, {.poisoned = 1}, {.axes = {-2, -1}});
+    this->check(Kind::ifft, {2, rows, columns}, {.in_place = true}, {.axes = {-1, -2}});
+  }
+  this->check(Kind::fft, {5, 6, 18, 4}, {}, {.axes = {1, 2, 3}, .norm = emmer::Norm::ortho});
+  this->check(Kind::ifft, {5, 6, 18, 4}, {.in_place = true}, {.axes = {0, 1, 2, 3}});
+  this->check(Kind::fft, {6, 18, 4, 5}, {Layout::left}, {.axes = {0, 1, 3}});
+  this->check(Kind::fft, {3, 8, 8}, {Layout::unaligned}, {.axes = {-2, -1}});
 }
 
 TYPED_TEST(EmulatedFft, Convolves) {

@@ -76,7 +76,8 @@ TEST_F(Fft, IsAccurateAtSmoothLengths) {
 }
 
 TEST_F(Fft, IsAccurateWhereAGpusScratchIsShort) {
-  check_lengths({2500, 5000, 6250, 6750, 6859, 8750, 13122});
+  check_lengths(
+      {2500, 4116, 5000, 6000, 6250, 6750, 6859, 8750, 10000, 12800, 13122, 29 * 31 * 31});
 }
 
 TEST_F(Fft, IsAccurateAtPrimeLengths) {
@@ -85,7 +86,8 @@ TEST_F(Fft, IsAccurateAtPrimeLengths) {
 
 TEST_F(Fft, IsAccurateAtLengthsWithLargePrimeFactors) {
   check_lengths({2 * 1021, 2 * 1031, 2 * 1103, 2 * 2039, 2 * 2053, 2 * 2203, 2 * 4093, 2 * 4099,
-                 2 * 4409, 17 * 128, 17 * 243, 17 * 1024, 17 * 17 * 17, 97 * 101, 3 * 10007});
+                 2 * 4409, 17 * 128, 17 * 243, 17 * 1024, 17 * 17 * 17, 97 * 101, 3 * 10007,
+                 43 * 44, 127 * 28, 89 * 64, 103 * 142});
 }
 
 TEST_F(Fft, IsAccurateAtLongPowersOfTwo) {
@@ -181,7 +183,7 @@ TEST_F(Fft, TransformsAnyAxesOfSmallGrids) {
 
 TEST_F(Fft, TransformsGridsAroundTheLargestThatACpuTakesWhole) {
   for (auto const& plane : std::vector<std::vector<Index>>{
-           {64, 64}, {65, 64}, {3, 256}, {3, 257}, {127, 3}, {131, 3}, {2048, 2}}) {
+           {64, 64}, {65, 64}, {3, 256}, {3, 257}, {127, 3}, {131, 3}, {2048, 2}, {80, 80}}) {
     for (Kind const kind : every_kind) {
       FftCase const planes(kind, {35, plane[0], plane[1]}, {.axes = {-2, -1}});
       planes.check_both_precisions(context);

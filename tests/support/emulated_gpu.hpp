@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 namespace test {
@@ -162,12 +163,18 @@ inline constexpr bool emmer::detail::stages_by_copy<test::EmulatedGpu<Team>> = t
 
 template <class Team>
 struct emmer::detail::arch::TeamLauncher<test::EmulatedGpu<Team>> {
+  /// As on AMD, or on CUDA before Kokkos 5.2.
+  static int offered_scratch_bytes() {
+    return Team::wave_width == 64 ? 55 * 1024 : max_scratch_bytes;
+  }
+
   template <class Kernel>
-  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* /*label*/, Index teams,
+  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* label, Index teams,
                      int scratch_bytes, Kernel const& kernel) {
-    if (scratch_bytes > max_scratch_bytes)
-      throw std::logic_error("more scratch than every GPU has");
     int const threads = team_size_of(kernel);
+    bool const asks = std::string_view(label) == "emmer::fft::wide";
+    if (scratch_bytes > greater(max_scratch_bytes_for(threads), asks ? offered_scratch_bytes() : 0))
+      throw std::logic_error("more scratch than every GPU has");
     if (threads > Kernel::threads) throw std::logic_error("more threads than the launch bounds");
     // Kokkos adds 8 bytes a thread to a team's scratch.
     if (Kernel::resident_teams * (scratch_bytes + 8 * Kernel::threads + 32) > 228 * 1024)

@@ -22,6 +22,11 @@ inline constexpr bool has_native_teams = false;
 #endif
 
 /// The scratch that a team can have on every GPU: CUDA's 48 KiB, less what Kokkos keeps.
+constexpr int max_scratch_bytes_for(int threads) {
+  return 48 * 1024 - 8 * threads - 128;
+}
+
+/// The same for a team of any size.
 inline constexpr int max_scratch_bytes = 39 * 1024;
 
 /// The most threads of a team whose kernel is short of registers. On AMD, twice as many would have
@@ -102,6 +107,10 @@ struct TeamFunctor {
 
 template <class Space>
 struct TeamLauncher {
+  static int offered_scratch_bytes() {
+    return has_native_teams ? Kokkos::TeamPolicy<Space>::scratch_size_max(0) : 0;
+  }
+
   template <class Kernel>
   static void launch(Space const& space, char const* label, Index teams, int scratch_bytes,
                      Kernel const& kernel) {
@@ -124,6 +133,14 @@ struct TeamLauncher {
     }
   }
 };
+
+/// The scratch that this device and this Kokkos offer each of a kernel's resident teams. On AMD,
+/// and on CUDA from Kokkos 5.2, it is more than every GPU has.
+template <class Space, class Kernel>
+int offered_scratch_bytes() {
+  return TeamLauncher<Space>::offered_scratch_bytes() /
+         lesser(Kernel::resident_teams, max_resident_teams);
+}
 
 /// Runs kernel(team) on `teams` teams. The kernel's type gives `threads`, the team's size, and
 /// `resident_teams`, how many of them a multiprocessor should have registers for.

@@ -13,8 +13,6 @@ namespace emmer::detail::arch {
 
 inline constexpr int cache_line_bytes = 64;
 
-inline constexpr int gpu_line_bytes = 128;
-
 /// The widest load of a GPU thread.
 inline constexpr int pack_bytes = 16;
 
@@ -169,6 +167,26 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(T const* address) {
 #endif
 }
 
+/// The same, as a `Word` like load_as.
+template <class Word, class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_once_as(T const* address) {
+#ifdef __CUDA_ARCH__
+  return arch::bit_cast<T>(load_once(reinterpret_cast<Word const*>(address)));
+#else
+  return load_as<Word>(address);
+#endif
+}
+
+/// Stores to global memory that the kernel will not use again.
+template <class Word, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_once_as(T* address, T const& value) {
+#ifdef __CUDA_ARCH__
+  __stcs(reinterpret_cast<LoadWord<Word>*>(address), arch::bit_cast<LoadWord<Word>>(value));
+#else
+  store_as<Word>(address, value);
+#endif
+}
+
 /// Loads what another team of this launch wrote before a memory fence.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_coherent(T const* address) {
@@ -251,13 +269,6 @@ KOKKOS_FORCEINLINE_FUNCTION void store_word(T& object, int word, WordOf<T> bits)
   reinterpret_cast<WordOf<T>*>(&object)[word] = bits;
 #else
   EMMER_MEMCPY(reinterpret_cast<char*>(&object) + word * sizeof(bits), &bits, sizeof(bits));
-#endif
-}
-
-/// Brings a line of global memory to a GPU's L2 cache. AMD's have no such instruction.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] void const* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -101,7 +101,7 @@ KOKKOS_FORCEINLINE_FUNCTION void prime_butterfly(Complex<T> (&x)[Radix]) {
 /// order of the elements needs no twiddles between them.
 template <int A, int B, class T>
 KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
-  constexpr bool coprime = A != B;
+  constexpr bool coprime = B % A != 0;
   Complex<T> rows[A][B];
   EMMER_UNROLL
   for (int b = 0; b < B; ++b) {
@@ -119,7 +119,7 @@ KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
 }
 
 inline constexpr int max_radix = 16;
-inline constexpr int max_wide_radix = 25;
+inline constexpr int max_wide_radix = 31;
 
 /// The DFT of up to max_wide_radix elements, in place, with both input and output in natural order.
 template <class T, int Radix>

@@ -111,20 +111,29 @@ void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& r
          bool inverse) {
   Real const scale = scale_of(request, inverse);
   with_plans(context, [&] {
-    if constexpr (!arch::is_gpu<Space>) {
-      if (auto const grids = cpu::find_grids(request, arch::threads_of(context.space()))) {
-        auto const transform_rest = [&](bool rehearsing) {
-          Rehearsal const rehearsal(resource<PlanCache>(context), rehearsing);
-          transform_axes(context, request.out, request.out, output_of(request.shape),
-                         grids->rest_of(request.axes), Real{1}, inverse);
-        };
-        if (request.in == request.out) transform_rest(/*rehearsing=*/true);
-        cpu::run_grids<cpu::ComplexGrids<Real>>(context, grids->shape, grids->batch(request, scale),
-                                                inverse);
-        return transform_rest(/*rehearsing=*/false);
-      }
+    std::optional<Grids> grids;
+    if constexpr (arch::is_gpu<Space>) {
+      grids = gpu::find_grids(context, request);
+    } else {
+      grids = cpu::find_grids(request, arch::threads_of(context.space()));
     }
-    transform_axes(context, request.in, request.out, request.shape, request.axes, scale, inverse);
+    if (!grids) {
+      return transform_axes(context, request.in, request.out, request.shape, request.axes, scale,
+                            inverse);
+    }
+    auto const transform_rest = [&](bool rehearsing) {
+      Rehearsal const rehearsal(resource<PlanCache>(context), rehearsing);
+      transform_axes(context, request.out, request.out, output_of(request.shape),
+                     grids->rest_of(request.axes), Real{1}, inverse);
+    };
+    if (request.in == request.out) transform_rest(/*rehearsing=*/true);
+    auto const batch = grids->batch(request, scale);
+    if constexpr (arch::is_gpu<Space>) {
+      gpu::launch_wide(context, grids->shape, batch, inverse);
+    } else {
+      cpu::run_grids<cpu::ComplexGrids<Real>>(context, grids->shape, batch, inverse);
+    }
+    transform_rest(/*rehearsing=*/false);
   });
 }
 
@@ -182,7 +191,7 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
   Real const scale = scale_of(request, true);
   int const halved = request.axes.last;
   request.axes.has[halved] = false;
-  std::optional<cpu::Grids> grids;
+  std::optional<Grids> grids;
   if constexpr (!arch::is_gpu<Space>) {
     grids = cpu::find_grids(request, arch::threads_of(context.space()));
     if (grids) request.axes = grids->rest_of(request.axes);

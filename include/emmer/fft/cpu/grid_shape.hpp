@@ -1,117 +1,31 @@
 #pragma once
 
-// A grid is the innermost axes of a View, where they are dense and small. Axis by axis its narrow
-// rows would leave lanes empty, so it is transformed whole, one grid a lane.
+// Which grids a CPU transforms whole, one a lane. Axis by axis their narrow rows would leave lanes
+// empty.
 
-#include <cstdint>
 #include <optional>
-#include <type_traits>
 
-#include "emmer/fft/batch.hpp"
-#include "emmer/fft/checks.hpp"
 #include "emmer/fft/cpu/row_plan.hpp"
+#include "emmer/fft/grid_shape.hpp"
 
 namespace emmer::detail::fourier::cpu {
-
-/// Innermost axis first. It has the size of a length, since it stands for one in the plans' cache.
-struct GridShape {
-  static constexpr int max_axes = max_rank - 1;
-
-  std::int16_t extents[max_axes] = {1, 1, 1};  ///< Of the real side, if there is one.
-  std::int8_t complex_axes = 0;                ///< A bit for each that has a complex transform.
-  std::int8_t halved = -1;
-
-  int complex_extent(int axis) const {
-    return axis == halved ? extents[axis] / 2 + 1 : extents[axis];
-  }
-
-  /// On the complex side. That of `max_axes` is the size of the grid.
-  int complex_stride(int axis) const {
-    return axis == 0 ? 1 : complex_stride(axis - 1) * complex_extent(axis - 1);
-  }
-
-  int points() const { return extents[0] * extents[1] * extents[2]; }
-};
-
-struct Grids {
-  GridShape shape;
-  ChosenAxes inside;  ///< The View's axes that make a grid. The last is the innermost.
-
-  /// The chosen axes that a grid does not have.
-  ChosenAxes rest_of(ChosenAxes axes) const {
-    for (int axis = 0; axis < max_rank; ++axis) axes.has[axis] &= !inside.has[axis];
-    return axes;
-  }
-
-  /// A batch whose lines are the grids.
-  template <class In, class Out>
-  auto batch(Request<In, Out> const& request, RealOf<Out> scale) const {
-    Shape view = request.shape;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (inside.has[axis]) view[axis] = {};
-    }
-    view[inside.last] = {shape.points(), 1, 1};
-    return batch_along(inside.last, view, request.in, request.out, scale);
-  }
-};
 
 /// A bundle of such grids takes 512 KiB with 64-byte vectors, and so stays in the L2 cache.
 inline constexpr Index max_grid_points = 4096;
 
-/// Whether an axis should join a grid of `points`, of which there will then be `count`.
-template <class Real>
-bool joins_grid(Index extent, bool chosen, Index points, Index count, int threads) {
-  constexpr int lanes = arch::native_lanes<Real>;
-  if (extent * points > max_grid_points) return false;
-  // The smallest gain more from a single launch than they lose by empty lanes.
-  if (extent * points > 128 && 2 * count < Index{lanes} * threads) return false;
-  // A long row fills the lanes by itself.
-  if (!chosen) return extent < greater(lanes, 8);
-  return largest_factor(extent) <= max_looped_prime && (points > 1 || extent <= 256);
-}
-
-/// The axis that is longer than 1 and has these strides, or -1.
-inline int axis_with_strides(Shape const& shape, Index in_stride, Index out_stride) {
-  for (int axis = 0; axis < max_rank; ++axis) {
-    Dimension const& found = shape[axis];
-    if (found.extent > 1 && found.in_stride == in_stride && found.out_stride == out_stride)
-      return axis;
-  }
-  return -1;
-}
-
-/// The largest grids that are worth it, if any. A real transform's have its halved axis.
 template <class In, class Out>
 std::optional<Grids> find_grids(Request<In, Out> const& request, int threads) {
-  constexpr bool is_real = !std::is_same_v<In, Out>;
-  Index count = 1;
-  for (Dimension const& dimension : request.shape) count *= dimension.extent;
-
-  std::optional<Grids> found;
-  Grids grown;
-  for (int place = 0; place < GridShape::max_axes; ++place) {
-    GridShape& shape = grown.shape;
-    int const axis = axis_with_strides(
-        request.shape, is_complex<In> ? shape.complex_stride(place) : shape.points(),
-        is_complex<Out> ? shape.complex_stride(place) : shape.points());
-    if (axis < 0) break;
-    Index const extent = request.shape[axis].extent;
-    bool const halved = is_real && axis == request.axes.last;
-    bool const chosen = halved || request.axes.has[axis];
-    count /= extent;
-    if (!joins_grid<RealOf<Out>>(extent, chosen, shape.points(), count, threads)) break;
-
-    shape.extents[place] = static_cast<std::int16_t>(extent);
-    if (halved) {
-      shape.halved = static_cast<std::int8_t>(place);
-    } else if (chosen) {
-      shape.complex_axes |= static_cast<std::int8_t>(1 << place);
-    }
-    grown.inside.has[axis] = true;
-    if (place == 0) grown.inside.last = axis;
-    if (place > 0 && chosen && (!is_real || shape.halved >= 0)) found = grown;
-  }
-  return found;
+  constexpr int lanes = arch::native_lanes<RealOf<Out>>;
+  return grow_grids(
+      request, [&](GridShape const& shape, int place, Index extent, bool chosen, Index count) {
+        Index const points = extent * shape.points();
+        if (points > max_grid_points) return false;
+        // The smallest gain more from a single launch than they lose by empty lanes.
+        if (points > 128 && 2 * count < Index{lanes} * threads) return false;
+        // A long row fills the lanes by itself.
+        if (!chosen) return extent < greater(lanes, 8);
+        return largest_factor(extent) <= max_looped_prime && (place > 0 || extent <= 256);
+      });
 }
 
 }  // namespace emmer::detail::fourier::cpu

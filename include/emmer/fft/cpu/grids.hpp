@@ -73,7 +73,7 @@ class ComplexGrids {
 template <class Plan, class Space, class Real, class In, class Out>
 void run_grids(Context<Space>& context, GridShape const& shape, Batch<Real, In, Out> const& batch,
                bool inverse) {
-  auto const& plan = plan_for<Plan>(context, arch::bit_cast<Index>(shape));
+  auto const& plan = plan_for<Plan>(context, shape.key());
   Workload const work = workload_of(batch, arch::threads_of(context.space()));
   run_groups(context, batch, work, plan, plan.needs(work), inverse);
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-// Short transforms that lie end to end and have a prime with no butterfly, as plain sums. The
-// general kernel would keep few of its threads busy on them. A team copies its transforms into
-// scratch, and a thread makes several outputs of one. A wave's threads take the same outputs, so
-// share the roots.
+// Short transforms that lie end to end, as plain sums. With a prime that has no butterfly, or an
+// odd real length, the general kernel would keep few of its threads busy on them. A team copies its
+// transforms into scratch, and a thread makes several outputs of one. A wave's threads take the
+// same outputs, so share the roots.
 
 #include <Kokkos_Core.hpp>
 #include <type_traits>
@@ -187,7 +187,9 @@ bool suits_direct_kernel(Batch<Real, In, Out> const& batch) {
   Index const length = batch.along.extent;
   // The sums grow with the square of the length, while the general kernel gains from a cofactor.
   Index const most = length > 3 * rough_part(length) ? 64 : max_direct_length;
-  return length <= most && !is_smooth(length) &&
+  bool const is_odd_real = !std::is_same_v<In, Out> && length % 2 != 0 && length < 40 &&
+                           (is_complex<In> || length > max_radix);
+  return length <= most && (!is_smooth(length) || is_odd_real) &&
          DirectKernel<Real, In, Out>::least_width * direct_scratch_bytes<In, Out>(length) <=
              arch::max_scratch_bytes &&
          batch.across.in_stride == elements_opposite<Out>(length) &&

@@ -1,8 +1,9 @@
 #pragma once
 
-// Contiguous transforms whose length is a power of 3, 5 or 7. Those have no radix near 16, so the
-// general kernel would pay its overhead for many stages, each on few elements. Here a thread holds
-// 27, 25 or 7, and runs all of Stockham's stages that those allow, a *round*, between exchanges.
+// Contiguous complex transforms whose length is a power of 3, 5 or 7. Those have no radix near 16,
+// so the general kernel would pay its overhead for many stages, each on few elements. Here a thread
+// holds 27, 25 or 7, and runs all of Stockham's stages that those allow, a *round*, between
+// exchanges.
 
 #include <Kokkos_Core.hpp>
 #include <vector>
@@ -26,7 +27,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int small_power(int base, int exponent) {
 }
 
 /// Before each round, thread t of a transform holds its elements t, t + gap, t + 2 gap, and so on.
-template <int Prime, class Real, class In, class Out>
+template <int Prime, class Real>
 struct OddPowerKernel {
   static constexpr int stages_a_round = (9 - Prime) / 2;
   static constexpr int legs = small_power(Prime, stages_a_round);
@@ -44,7 +45,7 @@ struct OddPowerKernel {
 
   using Legs = Complex<Real>[legs];
 
-  Batch<Real, In, Out> batch;
+  Batch<Real> batch;
   AlignedComplex<Real> const* twiddles;
   Real conjugation;  // -1 for an inverse, which is the forward transform between conjugations.
   Divisor gap;
@@ -70,38 +71,20 @@ struct OddPowerKernel {
     if (active) store(group.out + own.transform * batch.across.out_stride, own.element, x);
   }
 
-  /// Of a real signal's spectrum, only the first half exists.
-  KOKKOS_FORCEINLINE_FUNCTION bool in_first_half(int leg, int element) const {
-    return leg < legs / 2 || (leg == legs / 2 && 2 * element < gap.value);
+  KOKKOS_FORCEINLINE_FUNCTION void load(Complex<Real> const* in, int element, Legs& x) const {
+    EMMER_UNROLL
+    for (int r = 0; r < legs; ++r)
+      x[r] = arch::load_as<AlignedComplex<Real>>(in + (element + r * gap.value));
+    EMMER_UNROLL
+    for (Complex<Real>& leg : x) leg.im *= conjugation;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void load(In const* in, int element, Legs& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(Complex<Real>* out, int element, Legs const& x) const {
     EMMER_UNROLL
     for (int r = 0; r < legs; ++r) {
-      if constexpr (!is_complex<In>) {
-        x[r].re = in[element + r * gap.value];
-      } else if (is_complex<Out> || in_first_half(r, element)) {
-        x[r] = arch::load_as<AlignedComplex<Real>>(in + (element + r * gap.value));
-      }
-    }
-    if constexpr (is_complex<In>) {
-      EMMER_UNROLL
-      for (Complex<Real>& leg : x) leg.im *= conjugation;
-    }
-    // Doubling the real part of the result stands for the other half of the spectrum.
-    if (!is_complex<Out> && element == 0) x[0] = {x[0].re / 2, 0};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store(Out* out, int element, Legs const& x) const {
-    EMMER_UNROLL
-    for (int r = 0; r < legs; ++r) {
-      if constexpr (!is_complex<Out>) {
-        out[element + r * gap.value] = x[r].re * (2 * batch.scale);
-      } else if (is_complex<In> || in_first_half(r, element)) {
-        arch::store_as<AlignedComplex<Real>>(
-            out + (element + r * gap.value),
-            Complex<Real>{x[r].re * batch.scale, x[r].im * (batch.scale * conjugation)});
-      }
+      arch::store_as<AlignedComplex<Real>>(
+          out + (element + r * gap.value),
+          Complex<Real>{x[r].re * batch.scale, x[r].im * (batch.scale * conjugation)});
     }
   }
 
@@ -203,9 +186,9 @@ inline bool suits_odd_power_kernel(Index length) {
   return length >= 125 && (2187 % length == 0 || 3125 % length == 0 || 2401 % length == 0);
 }
 
-template <int Prime = 3, class Space, class Real, class In, class Out>
-void launch_odd_power(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  using Kernel = OddPowerKernel<Prime, Real, In, Out>;
+template <int Prime = 3, class Space, class Real>
+void launch_odd_power(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  using Kernel = OddPowerKernel<Prime, Real>;
   auto const length = static_cast<int>(batch.along.extent);
   if constexpr (Prime < 7) {
     if (length % Prime != 0) return launch_odd_power<Prime + 2>(context, batch, inverse);

@@ -27,8 +27,7 @@ class Radices {
     } else if (prime <= max_prime) {
       prime_ = prime;
       Steps const found = best_after({{1, moving_legs()}});
-      if (found.cost + prime_cost() < bluestein_cost)
-        there_ = {found.steps, found.cost + prime_cost()};
+      there_ = {found.steps, found.cost + prime_cost()};
     }
     if (prime_ > 0)
       needs_there_ = {max_radix, static_cast<int>(length) / prime_ * threads_a_prime_dft()};
@@ -48,6 +47,12 @@ class Radices {
 
   /// Roughly the instructions an element.
   double cost() const { return there_.cost; }
+
+  /// Of a convolution. Its threads are those of the stage with the fewest legs, and idle in others.
+  double cost_there_and_back() const {
+    double const threads = needs_both_ways_.threads;
+    return (there_.cost + back_.cost) * std::cbrt(threads / static_cast<double>(length_));
+  }
 
   /// A first stage writes with a stride of its radix, which a multiple of 4 would send to few
   /// banks.
@@ -85,8 +90,7 @@ class Radices {
   }
 
  private:
-  static constexpr int max_prime = 61;
-  static constexpr double bluestein_cost = 280;
+  static constexpr int max_prime = 127;
 
   struct Steps {
     std::vector<Step> steps = {};
@@ -225,11 +229,12 @@ template <class Real>
 Index padded_length(Index least, bool parks) {
   Index best = 0;
   double best_cost = std::numeric_limits<double>::infinity();
-  Index const most = lesser<Index>(Index{1} << ceil_log2(least), arch::max_scratch_bytes / 4);
+  Index const most = lesser<Index>(lesser(Index{1} << ceil_log2(least), least * 3 / 2),
+                                   arch::max_scratch_bytes / 4);
   for (Index length = next_fast_length(least); length <= most;
        length = next_fast_length(length + 1)) {
     Radices const radices(length);
-    double const cost = radices.cost() * static_cast<double>(length);
+    double const cost = radices.cost_there_and_back() * static_cast<double>(length);
     if (cost < best_cost && radices.capacity<Real>(true, parks) > 0) {
       best = length;
       best_cost = cost;

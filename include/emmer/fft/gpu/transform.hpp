@@ -8,25 +8,11 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/circular.hpp"
 #include "emmer/fft/gpu/columns.hpp"
-#include "emmer/fft/gpu/direct.hpp"
+#include "emmer/fft/gpu/costs.hpp"
 #include "emmer/fft/gpu/launch.hpp"
-#include "emmer/fft/gpu/odd_power.hpp"
-#include "emmer/fft/gpu/power_of_two.hpp"
-#include "emmer/fft/gpu/wide_plan.hpp"
+#include "emmer/fft/gpu/special.hpp"
 
 namespace emmer::detail::fourier::gpu {
-
-/// Whether a length has primes too large for one pass, and for several. Bluestein's is also the
-/// better way for two middling primes, while it takes one pass.
-template <class Real, class Space>
-bool needs_bluestein(Context<Space>& context, Index length) {
-  if (is_smooth(length) ||
-      plan_for<RadixPlan>(context, length).template capacity<Real>(false, false) > 0) {
-    return false;
-  }
-  return 2 * length * Index{sizeof(Real)} <= 32 << 10 ||
-         plan_for<ColumnPlan<Real>>(context, length).lengths.empty();
-}
 
 template <class Space, class Real>
 void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
@@ -49,55 +35,6 @@ void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
           : Stopover<Real>::dense(job, length,
                                   complex_workspace<Real>(context, count_transforms(job) * length));
   ColumnPasses<Space, Real>(context, length).transform(job, stopover, Digits::spectrum);
-}
-
-/// Of the general kernel's complex transform, in the units of Radices::cost.
-template <class Real, class Space>
-double general_cost(Context<Space>& context, Index length) {
-  Radices const& radices = plan_for<RadixPlan>(context, length);
-  if (radices.capacity<Real>(false, false) > 0) return radices.cost();
-  return length % 256 == 0 ? 230 : 320;  // Two passes, whose rows may be whole lines.
-}
-
-/// Each factor is a real transform's time over that of a complex one with as many bytes.
-template <class Space, class Real, class In, class Out>
-bool suits_wide_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch) {
-  constexpr bool is_real = !std::is_same_v<In, Out>;
-  Index const length = batch.along.extent;
-  double const wide = plan_for<WideChoice<Real, is_real>>(context, length).cost;
-  if constexpr (is_real) {
-    double const general = length % 2 == 0 ? 1.15 * general_cost<Real>(context, length / 2)
-                                           : 1.85 * general_cost<Real>(context, length);
-    return wide * (is_complex<Out> ? 1.5 : 1.7) < general;
-  } else {
-    return wide < general_cost<Real>(context, length);
-  }
-}
-
-/// Runs the batch if it is contiguous and its length has a kernel of its own, and tells whether so.
-template <class Space, class Real, class In, class Out>
-bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  auto const [length, in_stride, out_stride, unused] = batch.along;
-  if (in_stride != 1 || out_stride != 1 || !arch::is_aligned(batch.in, sizeof(In)) ||
-      !arch::is_aligned(batch.out, sizeof(Out))) {
-    return false;
-  }
-  if constexpr (std::is_same_v<In, Out>) {
-    if (suits_power_of_two_kernel(length)) {
-      launch_power_of_two(context, batch, inverse);
-      return true;
-    }
-  }
-  if (suits_odd_power_kernel(length)) {
-    launch_odd_power(context, batch, inverse);
-  } else if (suits_wide_kernel(context, batch)) {
-    launch_wide(context, batch, inverse);
-  } else if (suits_direct_kernel(batch)) {
-    launch_direct(context, batch, inverse);
-  } else {
-    return false;
-  }
-  return true;
 }
 
 /// The inverse is the forward transform between conjugations.

@@ -1,166 +1,127 @@
 #pragma once
 
-// Contiguous transforms with radices up to 25, in place in scratch. Nothing stays in registers
-// between stages, so a thread can take any number of butterflies, and a small radix idles none.
-// Rows that do not fit in scratch wait their *turn* in the threads' own memory, which the cache
-// keeps.
+// Contiguous transforms and grids with radices up to 31, in place in scratch. Nothing stays in
+// registers between stages, so a thread can take any number of butterflies, and a small radix idles
+// none.
+//
+// The first stage, of radix A, reads memory and leaves A *rows* in scratch. The later ones
+// transform each row in place, and element k of row a is then element a + A k of the result. Rows
+// that do not fit in scratch wait their *turn* in the threads' own memory, which the cache keeps.
+//
+// A real transform has half as many rows, and a first butterfly makes two of their columns.
 
 #include <Kokkos_Core.hpp>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/gpu/wide_forms.hpp"
-#include "emmer/fft/gpu/wide_layout.hpp"
-#include "emmer/fft/gpu/wide_real.hpp"
+#include "emmer/fft/gpu/wide_stage.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
-template <class Real>
+inline constexpr int max_wide_stages = 5;
+
+/// Of one transform.
+struct WideRows {
+  int count;
+  int at_once;  ///< In scratch. If they are not all, a team has one transform.
+  int pitch;    ///< It is odd, since the last stage's threads run across the rows.
+  int first_butterflies;
+
+  KOKKOS_FORCEINLINE_FUNCTION int waiting() const { return count - at_once; }
+};
+
+template <class Real, class In, class Out>
 struct WideKernel {
   /// On NVIDIA they have 128 or 255 registers each.
-  static constexpr int threads = sizeof(Real) == 4 ? 512 : 256;
-  static constexpr int resident_teams = 1;
+  static constexpr int threads = 256;
+  static constexpr int resident_teams = sizeof(Real) == 4 ? 2 : 1;
   static constexpr bool short_of_registers = true;
 
-  /// Of a thread. This is within the stack that CUDA reserves for each anyway.
-  static constexpr int max_waiting = 48;
+  static constexpr int columns_a_butterfly = std::is_same_v<In, Out> ? 1 : 2;
 
-  /// One kernel serves complex, real and inverse real transforms, since it is slow to compile.
-  Batch<Real, Real, Real> batch;
-  bool real;
-  bool inverse;
-  Divisor input_lines;  ///< The cache lines that a transform reads.
-  Divisor half_spectrum;
-  WideLayout layout;
+  /// Of a thread. This is within the stack that CUDA reserves for each anyway.
+  static constexpr int max_waiting = 896 / sizeof(Complex<Real>);
+
+  Batch<Real, In, Out> batch;
+  Real conjugation;
+  bool writes_pairs;
+  WideStage stages[max_wide_stages];
+  int stage_count;
+  WideRows rows;
+  PackedEntry const* entries;
   AlignedComplex<Real> const* twiddles;
-  HalfPlaces const* half_places;
+  int width;  ///< The transforms of a team.
   int team_size;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
-    Group const group = batch.group(team.index(), layout.width);
-    Complex<Real>* const scratch = team.template scratch<Complex<Real>>();
-    HalfSpectra<Real> const halves{half_places, half_spectrum, layout.row_cell(1, 0),
-                                   group.count, team.rank(),   team_size,
-                                   scratch};
-    prefetch(team.rank(), group);
-    if (real && inverse) {
-      halves.read_as_signals(group.in, batch.across.in_stride);
-      team.barrier();
-    }
+    PackedEntry const* listed = entries + team.rank();
+    PackedEntry next = arch::load_read_only(listed);
+    Group const group = batch.group(team.index(), width);
     AlignedComplex<Real> waiting[max_waiting];
     EMMER_NO_UNROLL
     for (int s = 0, first_row = 0;;) {
-      run_stage(team.rank(), group, s, first_row, waiting, scratch);
-      if (++s == layout.stage_count) {
-        first_row += layout.turn_rows.value;
-        if (first_row >= layout.rows) break;
-        team.barrier();
-        begin_turn(team.rank(), first_row, waiting, scratch);
-        s = 1;
-      }
-      team.barrier();
-    }
-    if (!real) return;
-    team.barrier();
-    if (inverse) {
-      halves.write_signals(group.out, batch.across.out_stride, batch.scale,
-                           static_cast<int>(batch.along.extent));
-    } else {
-      halves.write_spectra(group.out, batch.across.out_stride, batch.scale);
+      next = rounds_of(s, group, listed, waiting).run(team, stages[s].form, next);
+      listed += stages[s].rounds * team_size;
+      if (++s < stage_count) continue;
+      first_row += rows.at_once;
+      if (first_row >= rows.count) break;
+      begin_turn(team, first_row, waiting);
+      s = 1;
     }
   }
 
  private:
-  using Group = typename Batch<Real, Real, Real>::Group;
-  using Source = typename WideTask<Real>::Source;
+  using Group = typename Batch<Real, In, Out>::Group;
 
-  /// So that a thread's second butterfly need not wait for memory again.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int rank, Group const& group) const {
-    EMMER_NO_UNROLL
-    for (int number = rank; number < group.count * input_lines.value; number += team_size) {
-      auto const [transform, line] = Numbering{input_lines, false}.place(number);
-      arch::prefetch_on_gpu(group.in + transform * batch.across.in_stride +
-                            line * (arch::gpu_line_bytes / sizeof(Real)));
-    }
+  KOKKOS_FORCEINLINE_FUNCTION WideRounds<Real, In, Out> rounds_of(
+      int s, Group const& group, PackedEntry const* listed, AlignedComplex<Real>* waiting) const {
+    WideStage const& stage = stages[s];
+    bool const reads = s == 0;
+    WideEnds<Real, In, Out> const ends{reads ? reinterpret_cast<char*>(const_cast<In*>(group.in))
+                                             : reinterpret_cast<char*>(group.out),
+                                       0,
+                                       stage.memory_step,
+                                       false,
+                                       writes_pairs,
+                                       conjugation,
+                                       batch.scale};
+    return {{reads, s == stage_count - 1, stage.has_twiddles, ends, twiddles, stage.cell_step,
+             rows.at_once, rows.waiting(), waiting},
+            reads ? batch.across.in_stride * Index{sizeof(In)}
+                  : batch.across.out_stride * Index{sizeof(Out)},
+            group.count,
+            stage.rounds,
+            listed,
+            team_size};
   }
 
-  /// What the butterflies of stage s have in common.
-  KOKKOS_FORCEINLINE_FUNCTION WideTask<Real> task_for(int s) const {
-    WideStage const& stage = layout.stages[s];
-    WideTask<Real> task{};
-    if (s == 0) {
-      task.source = real ? Source::real_input : Source::complex_input;
-      task.input_step = 2 * (real && inverse ? layout.pitch : stage.gap);
-      task.cell_step = layout.pitch;
-      task.kept_legs = layout.turn_rows.value;
-    } else {
-      task.source = Source::scratch;
-      task.input_step = 2 * stage.done;
-      task.cell_step = stage.gap;
-      task.kept_legs = max_wide_radix;
-    }
-    task.pair_gap = inverse ? 1 : stage.gap;
-    task.writes_output = s == layout.stage_count - 1 && !real;
-    task.conjugation = inverse ? -1 : 1;
-    task.scale = batch.scale;
-    return task;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void run_stage(int rank, Group const& group, int s, int first_row,
-                                             AlignedComplex<Real>* waiting,
-                                             Complex<Real>* scratch) const {
-    WideStage const& stage = layout.stages[s];
-    int const count = group.count * stage.butterflies.value * (s == 0 ? 1 : layout.turn_rows.value);
-    WideTask<Real> task = task_for(s);
-    task.waiting = waiting;
+  /// Moves the turn's rows into scratch, for each column that the thread began. The first loads are
+  /// under way while the team finishes the turn before.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void begin_turn(Team const& team, int first_row,
+                                              AlignedComplex<Real> const* waiting) const {
+    constexpr int most = max_wide_radix / 2 / columns_a_butterfly + 1;
+    int const count = lesser(rows.count - first_row, rows.at_once);
+    waiting += first_row - rows.at_once;
     EMMER_NO_UNROLL
-    for (int number = rank; number < count; number += team_size) {
-      if (s == 0) {
-        WideButterfly const own = layout.first_butterfly(number);
-        Real const* const in = group.in + own.transform * batch.across.in_stride;
-        task.cell = scratch + own.cell;
-        task.input = real && inverse ? reinterpret_cast<Real*>(task.cell)
-                                     : in + (real ? own.position : 2 * own.position);
-      } else {
-        WideButterfly const own = layout.later_butterfly(s, first_row, number);
-        if (own.row >= layout.rows) continue;
-        task.cell = scratch + own.cell;
-        task.input = reinterpret_cast<Real const*>(
-            twiddles + static_cast<unsigned>(stage.twiddles + own.position));
-        task.output = group.out + own.transform * batch.across.out_stride + 2 * own.position;
+    for (int round = 0; round < stages[0].rounds; ++round) {
+      int const column = round * team_size + team.rank();
+      LegSet const legs = column < rows.first_butterflies ? (1U << count) - 1 : 0;
+      Complex<Real> held[columns_a_butterfly][most] = {};
+      EMMER_UNROLL
+      for (auto& side : held) {
+        for_legs<most>(legs, [&](int r, bool used) {
+          if (used) side[r] = {waiting[r].element[0], waiting[r].element[1]};
+        });
+        waiting += rows.waiting();
       }
-      task.run(stage.form);
-      if (s == 0) task.waiting += layout.waiting_rows();
-    }
-  }
-
-  /// Moves the turn's rows into scratch, for each column that the thread began.
-  KOKKOS_FORCEINLINE_FUNCTION void begin_turn(int rank, int first_row,
-                                              AlignedComplex<Real> const* waiting,
-                                              Complex<Real>* scratch) const {
-    constexpr int in_flight = 7;
-    int const rows = lesser(layout.rows - first_row, layout.turn_rows.value);
-    int own = first_row - layout.turn_rows.value;
-    EMMER_NO_UNROLL
-    for (int column = rank; column < layout.stages[0].gap; column += team_size) {
-      EMMER_NO_UNROLL
-      for (int first = 0; first < rows; first += in_flight) {
-        Complex<Real> held[in_flight];
-        EMMER_UNROLL
-        for (int i = 0; i < in_flight; ++i) {
-          AlignedComplex<Real> const parts = waiting[own + lesser(first + i, rows - 1)];
-          held[i] = {parts.element[0], parts.element[1]};
-        }
-        EMMER_UNROLL
-        for (int i = 0; i < in_flight; ++i) {
-          if (first + i < rows)
-            arch::store_as<AlignedComplex<Real>>(scratch + (first + i) * layout.pitch + column,
-                                                 held[i]);
-        }
-      }
-      own += layout.waiting_rows();
+      if (round == 0) team.barrier();
+      if (columns_a_butterfly == 2 && column > 0)
+        write_cells(team, {stages[0].memory_step - column, rows.pitch, legs},
+                    held[columns_a_butterfly - 1]);
+      write_cells(team, {column, rows.pitch, legs}, held[0]);
     }
   }
 };

@@ -1,78 +1,85 @@
 #pragma once
 
-// Where the wide kernel's butterflies lie.
-//
-// The first stage, of radix A, reads memory and leaves A *rows* in scratch. The later ones
-// transform each row in place, and element k of row a is then element a + A k of the result. A real
-// signal's later rows mirror the earlier ones, and are left out.
+// Where a grid lies in the wide kernel's scratch, given a radix for each digit of a position. A
+// single transform is a grid of one axis.
 
-#include <Kokkos_Core.hpp>
+#include <type_traits>
+#include <vector>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/fft/gpu/tile.hpp"
+#include "emmer/fft/gpu/wide.hpp"
+#include "emmer/fft/grid_shape.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
-inline constexpr int max_wide_stages = 4;
+enum class WideKind { complex, real, inverse_real };
 
-struct WideStage {
-  Divisor radix;
-  int form;             ///< Its place in wide_radices.
-  Divisor butterflies;  ///< Of a row, or in the first stage of a transform.
-  int gap;              ///< Between legs.
-  int done;             ///< The length of the transforms so far.
-  int twiddles;         ///< Where its own start in the table.
-};
+template <class In, class Out>
+inline constexpr WideKind wide_kind = !is_complex<In>    ? WideKind::real
+                                      : !is_complex<Out> ? WideKind::inverse_real
+                                                         : WideKind::complex;
 
-struct WideButterfly {
-  int transform;
-  int row;
-  int position;  ///< Of its first input in the first stage, and else of its first output so far.
-  int cell;
+/// What one stage transforms. The innermost axis has the first digits, from its most significant.
+struct WideDigit {
+  int form;
+  int radix;
+  int gap;  ///< Along its axis.
+  int cell_step;
+  int output_step;
 };
 
 struct WideLayout {
-  WideStage stages[max_wide_stages];
-  int stage_count;
-  int rows;           ///< Of a transform, without those that are left out.
-  Divisor turn_rows;  ///< Those in scratch at once. If they are not all, a team has one transform.
-  int pitch;  ///< Of rows in scratch. It is odd, since the later stages' threads run across them.
-  int width;  ///< The transforms of a team.
+  WideKind kind = WideKind::complex;
+  WideDigit digits[max_wide_stages] = {};
+  int stage_count = 0;
+  int columns = 0;
+  WideRows rows = {};
+  int width = 1;  ///< The transforms of a team.
+  int team_size = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION int waiting_rows() const { return rows - turn_rows.value; }
+  WideLayout() = default;
 
-  KOKKOS_FORCEINLINE_FUNCTION int row_cell(int transform, int row) const {
-    return (transform * turn_rows.value + row) * pitch;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION WideButterfly first_butterfly(int number) const {
-    auto const [transform, column] = Numbering{stages[0].butterflies, false}.place(number);
-    return {transform, 0, column, row_cell(transform, 0) + column};
-  }
-
-  /// The number's digits, from the lowest, are the row, the outputs of the stages so far, the place
-  /// in the gap, and the transform. So the last stage's threads write neighbours.
-  KOKKOS_FORCEINLINE_FUNCTION WideButterfly later_butterfly(int s, int first_row,
-                                                            int number) const {
-    auto const [in_rows, row] = Numbering{turn_rows, false}.place(number);
-    auto const [transform, in_row] = Numbering{stages[s].butterflies, false}.place(in_rows);
-    return moved_along_row({transform, first_row + row, first_row + row, row_cell(transform, row)},
-                           s, in_row);
-  }
-
-  /// `digits` are the outputs of the later stages before s, and then a place in the gap.
-  KOKKOS_FORCEINLINE_FUNCTION WideButterfly moved_along_row(WideButterfly found, int s,
-                                                            int digits) const {
-    EMMER_UNROLL
-    for (int earlier = 1; earlier < max_wide_stages - 1; ++earlier) {
-      if (earlier == s) break;
-      auto const [higher, digit] = Numbering{stages[earlier].radix, false}.place(digits);
-      found.position += digit * stages[earlier].done;
-      found.cell += digit * stages[earlier].gap;
-      digits = higher;
+  /// With all rows in scratch at once.
+  WideLayout(WideKind given_kind, GridShape const& shape, std::vector<int> const& forms)
+      : kind(given_kind) {
+    int const first_radix = wide_radices[forms.front()];
+    columns = shape.points() / first_radix;
+    int axis = 0;
+    int gap = shape.extents[0];
+    int axis_cells = 1;
+    int done = 1;
+    for (int const form : forms) {
+      if (gap == 1) {
+        axis_cells = done / first_radix;
+        gap = shape.extents[++axis];
+      }
+      int const radix = wide_radices[form];
+      gap /= radix;
+      digits[stage_count++] = {form, radix, gap, gap * axis_cells, done};
+      done *= radix;
     }
-    found.cell += digits;
-    return found;
+    int const count = kind == WideKind::complex ? first_radix
+                      : kind == WideKind::real  ? first_radix / 2 + 1
+                                                : (first_radix + 1) / 2;
+    rows = {count, count, columns | 1, kind == WideKind::complex ? columns : columns / 2 + 1};
+    digits[0].cell_step = rows.pitch;
+  }
+
+  int turns() const { return static_cast<int>(ceil_div(rows.count, rows.at_once)); }
+  int row_cell(int transform, int row) const {
+    return (transform * rows.at_once + row) * rows.pitch;
+  }
+  int cells() const { return row_cell(width, 0); }
+
+  /// Of a team, in one turn.
+  int butterflies(int s) const {
+    return width * (s == 0 ? rows.first_butterflies : rows.at_once * (columns / digits[s].radix));
+  }
+  int rounds(int s) const { return static_cast<int>(ceil_div(butterflies(s), team_size)); }
+
+  WideStage stage(int s) const {
+    WideDigit const& digit = digits[s];
+    return {digit.form, rounds(s), digit.cell_step, s == 0 ? digit.gap : digit.output_step,
+            digit.gap > 1};
   }
 };
 

@@ -1,0 +1,101 @@
+#pragma once
+
+// One stage of the wide kernel, for one thread: a compiled form for each radix. A table lists the
+// stage's butterflies, one a thread in each *round*.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <iterator>
+
+#include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
+#include "emmer/fft/gpu/wide_butterfly.hpp"
+
+namespace emmer::detail::fourier::gpu {
+
+inline constexpr int wide_radices[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
+                                       14, 15, 16, 17, 19, 20, 23, 25, 27, 29, 31};
+inline constexpr int wide_forms = std::size(wide_radices);
+
+/// Device code may read such an array only through a constant.
+template <int Form>
+inline constexpr int wide_radix = wide_radices[Form];
+
+struct WideStage {
+  int form;  ///< Its place in wide_radices.
+  int rounds;
+  int cell_step;
+  int memory_step;  ///< Between the legs of the first or the last stage.
+  bool has_twiddles;
+};
+
+struct alignas(8) WideEntry {
+  static constexpr std::uint8_t idle = 255;
+
+  std::uint16_t cell = 0;  ///< Of the first leg, as is the position.
+  std::int16_t position = 0;
+  std::uint16_t twiddle = 0;
+  std::uint8_t transform = idle;
+  bool is_lone_row = false;
+};
+
+/// An entry as it is loaded, a round ahead of its use.
+using PackedEntry = arch::Pack<std::uint32_t, 2>;
+
+template <class Real, class In, class Out>
+struct WideRounds {
+  WideButterfly<Real, In, Out> shared;  ///< As if at the start of the team's first transform.
+  Index line_bytes;
+  int transforms;
+  int rounds;
+  PackedEntry const* entries;
+  int team_size;
+
+  /// Takes the first round's entry, and returns the one that follows the last's. It bisects, since
+  /// nvcc would test a list of cases one by one.
+  template <int Least = 0, int Most = wide_forms - 1, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION PackedEntry run(Team const& team, int form, PackedEntry next) const {
+    constexpr int middle = (Least + Most) / 2;
+    if constexpr (Least == Most) {
+      return run_apart<wide_radix<Least>>(*this, team, next);
+    } else if (form <= middle) {
+      return run<Least, middle>(team, form, next);
+    } else {
+      return run<middle + 1, Most>(team, form, next);
+    }
+  }
+
+ private:
+  /// With the forms inline, nvcc would find the kernel too large to inline itself, and would copy
+  /// its arguments to the stack. It passes these in registers.
+  template <int Radix, class Team>
+  EMMER_ONE_COPY KOKKOS_FUNCTION static PackedEntry run_apart(WideRounds self, Team team,
+                                                              PackedEntry next) {
+    return self.template run_form<Radix>(team, next);
+  }
+
+  template <int Radix, class Team>
+  KOKKOS_FORCEINLINE_FUNCTION PackedEntry run_form(Team const& team, PackedEntry next) const {
+    if (!shared.is_first) team.barrier();
+    int round = 0;
+    EMMER_NO_UNROLL
+    do {
+      auto const entry = arch::bit_cast<WideEntry>(next);
+      // Unpacked later, the entry would keep its registers, and moving the next there would wait.
+      WideButterfly<Real, In, Out> own = shared;
+      own.ends.position = arch::opaque<int>(entry.position);
+      own.ends.is_lone_row = own.is_real && arch::opaque<int>(entry.is_lone_row) != 0;
+      own.twiddles += arch::opaque<unsigned>(entry.twiddle);
+      own.round = round;
+      int const cell = arch::opaque<int>(entry.cell);
+      int const transform = arch::opaque<int>(entry.transform);
+      next = arch::load_read_only(entries + static_cast<unsigned>((round + 1) * team_size));
+      if (transform >= transforms) continue;
+      own.ends.line += transform * line_bytes;
+      own.template run<Radix>(team.template scratch<Complex<Real>>() + cell);
+    } while (++round < rounds);
+    return next;
+  }
+};
+
+}  // namespace emmer::detail::fourier::gpu
