@@ -37,6 +37,13 @@ inline constexpr int max_heavy_threads = 512;
 inline constexpr int max_heavy_threads = 1024;
 #endif
 
+/// The most data that a thread can work on in its registers without spilling.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr int max_held_bytes = 400;
+#else
+inline constexpr int max_held_bytes = 512;
+#endif
+
 /// The most teams that a launch may ask a multiprocessor to hold. On CUDA, Kokkos refuses a launch
 /// whose teams would not all fit with their scratch, and the kernels' own numbers suit 228 KiB. HIP
 /// would read the number as waves a SIMD.

@@ -9,9 +9,8 @@
 
 namespace emmer::detail::fourier::gpu {
 
-inline double cost_of_pass(Radices const& radices) {
-  return radices.prime() != 0 ? 0.42 * radices.cost() : 18 + 0.33 * radices.cost();
-}
+/// The microseconds for each of the units of Radices::cost, where there is a prime stage.
+inline constexpr double prime_pass_rate = 0.42;
 
 /// In one pass or several. It is infinite for a prime that no stage can take.
 template <class Real, class Space>
@@ -19,22 +18,26 @@ double stockham_cost(Context<Space>& context, Index length) {
   Radices const& radices = plan_for<RadixPlan>(context, length);
   if (radices.capacity<Real>(false, false) > 0) {
     bool const one_team = 2 * radices.needs(false).threads > max_threads<Real>(max_radix);
-    return cost_of_pass(radices) + (one_team ? 30 : 0);
+    double const work =
+        radices.prime() != 0 ? prime_pass_rate * radices.cost() : 18 + 0.33 * radices.cost();
+    return work + (one_team ? 30 : 0);
   }
   auto const& columns = plan_for<ColumnPlan<Real>>(context, length).lengths;
   double cost = columns.empty() ? std::numeric_limits<double>::infinity() : 0;
   for (int const column : columns) {
     double const least = length % 16 == 0 ? 57 : 68;  // Rows may be whole lines.
-    cost += is_smooth(column) ? least
-                              : greater(least, cost_of_pass(plan_for<RadixPlan>(context, column)));
+    Radices const& stages = plan_for<RadixPlan>(context, column);
+    cost += greater(least, stages.prime() != 0 ? prime_pass_rate * stages.interleaved_cost() : 0);
   }
   return cost;
 }
 
-/// Its convolution takes one pass with several teams resident, one with a single team, three, or
-/// five.
+/// Its convolution takes one pass with several teams resident, and is quickest just below a power
+/// of two. Longer ones take a pass with a single team, three passes, or five.
 inline double bluestein_cost(Index length) {
-  if (length <= 4096) return length <= 2048 ? 155 : 250;
+  if (length <= 2048)
+    return lesser(124.0 * (1 << ceil_log2(length)) / static_cast<double>(length), 160);
+  if (length <= 4096) return 250;
   return length <= 1 << 19 ? 320 : 550;
 }
 

@@ -48,6 +48,9 @@ class Radices {
   /// Roughly the instructions an element.
   double cost() const { return there_.cost; }
 
+  /// The same where a wave's threads run across transforms, and so share a prime stage's roots.
+  double interleaved_cost() const { return cost() - unshared_roots_cost(); }
+
   /// Of a convolution. Its threads are those of the stage with the fewest legs, and idle in others.
   double cost_there_and_back() const {
     double const threads = needs_both_ways_.threads;
@@ -107,7 +110,8 @@ class Radices {
     return most;
   }
 
-  double prime_cost() const { return 15 + (length_ / prime_ < 8 ? 5 : 3) * prime_; }
+  double unshared_roots_cost() const { return length_ < Index{8} * prime_ ? 2 * prime_ : 0; }
+  double prime_cost() const { return 15 + 3 * prime_ + unshared_roots_cost(); }
   int moving_legs() const {
     return static_cast<int>(ceil_div(length_, ceil_div(length_, max_radix)));
   }

@@ -79,22 +79,25 @@ struct WideKernel {
       int s, Group const& group, PackedEntry const* listed, AlignedComplex<Real>* waiting) const {
     WideStage const& stage = stages[s];
     bool const reads = s == 0;
-    WideEnds<Real, In, Out> const ends{reads ? reinterpret_cast<char*>(const_cast<In*>(group.in))
-                                             : reinterpret_cast<char*>(group.out),
-                                       0,
-                                       stage.memory_step,
-                                       false,
-                                       writes_pairs,
-                                       conjugation,
-                                       batch.scale};
-    return {{reads, s == stage_count - 1, stage.has_twiddles, ends, twiddles, stage.cell_step,
-             rows.at_once, rows.waiting(), waiting},
-            reads ? batch.across.in_stride * Index{sizeof(In)}
-                  : batch.across.out_stride * Index{sizeof(Out)},
-            group.count,
-            stage.rounds,
-            listed,
-            team_size};
+    WideEnds<Real, In, Out> const ends{
+        .line = reads ? reinterpret_cast<char*>(const_cast<In*>(group.in))
+                      : reinterpret_cast<char*>(group.out),
+        .step = stage.memory_step,
+        .writes_pairs = writes_pairs,
+        .conjugation = conjugation,
+        .scale = batch.scale};
+    WideButterfly<Real, In, Out> const shared{.is_first = reads,
+                                              .is_last = s == stage_count - 1,
+                                              .has_twiddles = stage.has_twiddles,
+                                              .ends = ends,
+                                              .twiddles = twiddles,
+                                              .cell_step = stage.cell_step,
+                                              .kept_rows = rows.at_once,
+                                              .waiting_rows = rows.waiting(),
+                                              .waiting = waiting};
+    Index const line_bytes = reads ? batch.across.in_stride * Index{sizeof(In)}
+                                   : batch.across.out_stride * Index{sizeof(Out)};
+    return {shared, line_bytes, group.count, stage.rounds, listed, team_size};
   }
 
   /// Moves the turn's rows into scratch, for each column that the thread began. The first loads are

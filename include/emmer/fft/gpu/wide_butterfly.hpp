@@ -81,16 +81,14 @@ struct WideButterfly {
     butterfly(x);
     if (is_last) return ends.write(x);
     if (!has_spare_registers && has_twiddles) factors.load(twiddles);
-    Real const middle_im = x[Radix / 2].im;
-    if (!is_complex<In> && is_first) untangle(x);
+    if constexpr (!is_complex<In>) {
+      if (is_first) return write_untangled_rows(x, factors, cell);
+    }
     if (is_real || has_twiddles) twiddle(x, factors);
-    if (is_real && is_first) {
-      if constexpr (!is_complex<In>) {
-        write_untangled_rows(x, cell, conjugate(factors[Radix / 2]) * (2 * middle_im));
-      } else if constexpr (!is_complex<Out>) {
-        write_paired_rows(x, cell);
-      }
-    } else if (!is_real && Radix >= least_radix_of_turns && is_first && waiting_rows > 0) {
+    if constexpr (!is_complex<Out>) {
+      if (is_first) return write_paired_rows(x, cell);
+    }
+    if (!is_real && Radix >= least_radix_of_turns && is_first && waiting_rows > 0) {
       write_rows<Radix>(x, cell, round);
     } else {
       write_cells(x, cell);
@@ -155,32 +153,21 @@ struct WideButterfly {
     write_rows<Radix>(own, cell, 2 * round);
   }
 
-  /// The legs' two parts were a column of a real signal and its mirror image. This leaves twice the
-  /// one's rows in the positive frequencies, and twice the other's in the negative ones.
-  template <int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION static void untangle(Complex<Real> (&x)[Radix]) {
-    EMMER_UNROLL
-    for (int k = 1; 2 * k < Radix; ++k) {
-      Complex<Real> const difference = x[k] - conjugate(x[Radix - k]);
-      x[k] += conjugate(x[Radix - k]);
-      x[Radix - k] = {difference.im, -difference.re};
-    }
-    if constexpr (Radix % 2 == 0) x[Radix / 2] = {2 * x[Radix / 2].re, 0};
-  }
-
-  /// An even radix has no leg for the mirror image's last row.
+  /// The legs' two parts were a column of a real signal and its mirror image, whose twiddles are
+  /// the conjugates. Their rows come out doubled.
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION void write_untangled_rows(Complex<Real> const (&x)[Radix],
-                                                        Complex<Real>* cell,
-                                                        Complex<Real> last_row) const {
+                                                        WideTwiddles<Real, Radix> const& factors,
+                                                        Complex<Real>* cell) const {
     Complex<Real> own[Radix / 2 + 1] = {{2 * x[0].re, 0}};
     Complex<Real> mirror[Radix / 2 + 1] = {{2 * x[0].im, 0}};
     EMMER_UNROLL
     for (int k = 1; k <= Radix / 2; ++k) {
-      own[k] = x[k];
-      mirror[k] = x[Radix - k];
+      Complex<Real> const factor = factors[k];
+      Complex<Real> const difference = x[k] - conjugate(x[Radix - k]);
+      own[k] = (x[k] + conjugate(x[Radix - k])) * factor;
+      mirror[k] = Complex<Real>{difference.im, -difference.re} * conjugate(factor);
     }
-    if constexpr (Radix % 2 == 0) mirror[Radix / 2] = last_row;
     write_both_columns<Radix>(own, mirror, cell);
   }
 

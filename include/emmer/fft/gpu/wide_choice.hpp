@@ -29,7 +29,7 @@ class WideChoice {
         offered_bytes_(arch::offered_scratch_bytes<Space, Kernel>()) {
     std::vector<int> forms;
     for (int stages = 2; stages <= max_wide_stages && layout.stage_count == 0; ++stages)
-      search(stages, 0, shape_.extents[0], wide_forms - 1, forms);
+      search(stages, 0, shape_.extents[0], wide_forms<Real> - 1, forms);
   }
   static Index bytes() { return 0; }
 
@@ -41,7 +41,7 @@ class WideChoice {
   /// Any radix may be first. The others fall along each axis, so that the last writes long runs.
   void search(int stages, int axis, int rest, int most_form, std::vector<int>& forms) {
     if (rest == 1 && axis + 1 < GridShape::max_axes)
-      return search(stages, axis + 1, shape_.extents[axis + 1], wide_forms - 1, forms);
+      return search(stages, axis + 1, shape_.extents[axis + 1], wide_forms<Real> - 1, forms);
     if (std::ssize(forms) == stages && rest == 1) choose_team({kind, shape_, forms});
     for (int form = most_form; form >= 0 && std::ssize(forms) < stages; --form) {
       if (rest % wide_radices[form] != 0) continue;

@@ -12,14 +12,14 @@ namespace emmer::detail::fourier::gpu {
 
 template <class Real, class In, class Out>
 struct WideEnds {
-  char* line;    ///< The transform's input in the first stage, and its output in the last.
-  int position;  ///< Of the first leg. In the last stage it may be negative, and stand for the
-                 ///< last.
+  char* line;  ///< The transform's input in the first stage, and its output in the last.
   int step;
-  bool is_lone_row;   ///< Of a real transform: whether it stands for no other.
   bool writes_pairs;  ///< Whether two samples of a real result are an aligned word.
   Real conjugation;   ///< -1 for a complex inverse: the forward transform between conjugations.
   Real scale;
+  /// Of the first leg. In the last stage it may be negative, and then counts from the end.
+  int position = 0;
+  bool is_lone_row = false;  ///< Of a real transform: whether it stands for no other.
 
   /// In a real transform's first stage, from its column to that at the position's negative.
   KOKKOS_FORCEINLINE_FUNCTION int to_mirror_column() const {

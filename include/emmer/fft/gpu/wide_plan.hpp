@@ -54,7 +54,7 @@ void launch_wide(Context<Space>& context, GridShape const& shape, Batch<Real, In
                                    layout.width,
                                    layout.team_size};
   for (int s = 0; s < layout.stage_count; ++s) kernel.stages[s] = layout.stage(s);
-  if (!is_complex<In>) kernel.batch.scale /= 2;
+  if (!is_complex<In>) kernel.batch.scale /= 2;  // Untangling doubles the rows.
   arch::launch_teams(context.space(), "emmer::fft::wide", batch.groups(layout.width),
                      layout.cells() * static_cast<int>(sizeof(Complex<Real>)), kernel);
 }

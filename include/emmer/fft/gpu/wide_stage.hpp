@@ -4,10 +4,11 @@
 // stage's butterflies, one a thread in each *round*.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
-#include <iterator>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/launch.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/gpu/wide_butterfly.hpp"
 
@@ -15,7 +16,11 @@ namespace emmer::detail::fourier::gpu {
 
 inline constexpr int wide_radices[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
                                        14, 15, 16, 17, 19, 20, 23, 25, 27, 29, 31};
-inline constexpr int wide_forms = std::size(wide_radices);
+
+template <class Real>
+inline constexpr int wide_forms = static_cast<int>(
+    std::ranges::upper_bound(wide_radices, arch::max_held_bytes / int{sizeof(Complex<Real>)}) -
+    wide_radices);
 
 /// Device code may read such an array only through a constant.
 template <int Form>
@@ -53,7 +58,7 @@ struct WideRounds {
 
   /// Takes the first round's entry, and returns the one that follows the last's. It bisects, since
   /// nvcc would test a list of cases one by one.
-  template <int Least = 0, int Most = wide_forms - 1, class Team>
+  template <int Least = 0, int Most = wide_forms<Real> - 1, class Team>
   KOKKOS_FORCEINLINE_FUNCTION PackedEntry run(Team const& team, int form, PackedEntry next) const {
     constexpr int middle = (Least + Most) / 2;
     if constexpr (Least == Most) {
