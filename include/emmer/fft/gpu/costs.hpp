@@ -17,10 +17,10 @@ template <class Real, class Space>
 double stockham_cost(Context<Space>& context, Index length) {
   Radices const& radices = plan_for<RadixPlan>(context, length);
   if (radices.capacity<Real>(false, false) > 0) {
-    bool const one_team = 2 * radices.needs(false).threads > max_threads<Real>(max_radix);
-    double const work =
-        radices.prime() != 0 ? prime_pass_rate * radices.cost() : 18 + 0.33 * radices.cost();
-    return work + (one_team ? 30 : 0);
+    double const lone_team =
+        2 * radices.needs(false).threads > max_threads<Real>(max_radix) ? 37 : 0;
+    if (radices.prime() != 0) return prime_pass_rate * radices.cost() + lone_team;
+    return (sizeof(Real) == 4 ? 1 : 0.86) * (15 + 0.35 * radices.cost() + lone_team);
   }
   auto const& columns = plan_for<ColumnPlan<Real>>(context, length).lengths;
   double cost = columns.empty() ? std::numeric_limits<double>::infinity() : 0;

@@ -24,7 +24,7 @@ double cost_without_wide(Context<Space>& context, Batch<Real, In, Out> const& ba
   if (suits_direct_kernel(batch)) return (is_real ? 1.3 : 0.75) * static_cast<double>(length) + 44;
   if (!is_real) return general_cost<Real>(context, length);
   if (length % 2 != 0) return 1.8 * general_cost<Real>(context, length);
-  return (is_complex<Out> ? 1.28 : 1.36) * general_cost<Real>(context, length / 2);
+  return (is_complex<Out> ? 1.28 : 1.47) * general_cost<Real>(context, length / 2);
 }
 
 template <class In, class Out>
