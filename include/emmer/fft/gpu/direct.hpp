@@ -188,7 +188,7 @@ bool suits_direct_kernel(Batch<Real, In, Out> const& batch) {
   // The sums grow with the square of the length, while the general kernel gains from a cofactor.
   Index const most = length > 3 * rough_part(length) ? 64 : max_direct_length;
   bool const is_odd_real = !std::is_same_v<In, Out> && length % 2 != 0 && length < 40 &&
-                           (is_complex<In> || length > max_radix);
+                           length > (is_complex<In> ? 1 : max_radix);
   return length <= most && (!is_smooth(length) || is_odd_real) &&
          DirectKernel<Real, In, Out>::least_width * direct_scratch_bytes<In, Out>(length) <=
              arch::max_scratch_bytes &&
