@@ -104,7 +104,10 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEachWideRadixInEachStage) {
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
-  for (Index length = 18; length <= 150; ++length) this->check(every_kind[length % 4], {3, length});
+  for (Index length = 18; length <= 150; ++length) {
+    this->check(Kind::fft, {3, length});
+    if (length % 4 != 0) this->check(every_kind[length % 4], {3, length});
+  }
   for (Index const length : {33, 44, 76, 289, 841, 875, 1715, 2 * 17 * 17}) {
     for (Kind const kind : every_kind) {
       this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
@@ -115,7 +118,7 @@ TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
 
 /// Rows wait for their turn, elements go through in parts, and only half of the pairs are parked.
 TYPED_TEST(EmulatedFft, IsAccurateWhereScratchIsShort) {
-  for (Index const length : {2500, 4375, 4913, 6000, 6859, 8192, 8750, 10000})
+  for (Index const length : {2500, 4375, 4913, 5000, 6000, 6250, 6859, 8192, 8750, 10000})
     this->check(Kind::ifft, {2, length}, {.in_place = true});
   for (Index const length : {6750, 8192, 13122, 15625, 16384}) {
     for (Kind const kind : {Kind::rfft, Kind::irfft}) this->check(kind, {2, length});
