@@ -41,15 +41,29 @@ inline double bluestein_cost(Index length) {
   return length <= 1 << 19 ? 320 : 550;
 }
 
+/// The quicker of the two, which a warm call asks for more than once.
+template <class Real>
+struct GeneralChoice {
+  double cost;
+  bool is_bluestein;
+
+  template <class Space>
+  GeneralChoice(Context<Space>& context, Index length)
+      : cost(stockham_cost<Real>(context, length)),
+        is_bluestein(!is_smooth(length) && bluestein_cost(length) < cost) {
+    if (is_bluestein) cost = bluestein_cost(length);
+  }
+  static Index bytes() { return 0; }
+};
+
 template <class Real, class Space>
 bool needs_bluestein(Context<Space>& context, Index length) {
-  return !is_smooth(length) && bluestein_cost(length) < stockham_cost<Real>(context, length);
+  return plan_for<GeneralChoice<Real>>(context, length).is_bluestein;
 }
 
 template <class Real, class Space>
 double general_cost(Context<Space>& context, Index length) {
-  return needs_bluestein<Real>(context, length) ? bluestein_cost(length)
-                                                : stockham_cost<Real>(context, length);
+  return plan_for<GeneralChoice<Real>>(context, length).cost;
 }
 
 }  // namespace emmer::detail::fourier::gpu
