@@ -37,7 +37,7 @@ void require_within_limit(bool holds, Parts const&... cause) {
 
 /// "3 x 4"
 template <AnyView View>
-std::string extents_text(View const& view) {
+[[gnu::cold]] std::string extents_text(View const& view) {
   std::string text;
   for (int axis = 0; axis < rank_of<View>; ++axis) {
     text += (axis == 0 ? "" : " x ") + std::to_string(view.extent(axis));

@@ -29,7 +29,7 @@ class ReachableOffsets {
 
   /// Whether one lies in [low, high]. The search takes the long strides first; between subviews of
   /// one array, the range and the common divisor leave it a few choices an axis.
-  bool any_within(Index low, Index high, int axis = 0) const {
+  [[gnu::cold]] bool any_within(Index low, Index high, int axis = 0) const {
     if (high < 0 || low > greatest(axis)) return false;
     if (low <= 0) return true;
     Index divisor = axes_[axis].stride;
@@ -51,7 +51,7 @@ class ReachableOffsets {
   };
 
   /// Keeps the axes in order of falling stride, with equal strides joined.
-  void add(Axis axis) {
+  [[gnu::cold]] void add(Axis axis) {
     if (axis.stride == 0 || axis.steps == 0) return;
     int place = 0;
     while (place < count_ && axes_[place].stride > axis.stride) ++place;

@@ -8,7 +8,7 @@ namespace emmer::detail {
 
 /// Joins the parts, with a decimal point and no grouping whatever the program's locale.
 template <class... Parts>
-std::string plain_text(Parts const&... parts) {
+[[gnu::cold]] std::string plain_text(Parts const&... parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   (text << ... << parts);
