@@ -191,18 +191,33 @@ TEST_F(Fft, TransformsGridsAroundTheLargestThatACpuTakesWhole) {
   }
 }
 
-TEST_F(Fft, TransformsManyShortRealLines) {
+TEST_F(Fft, TransformsManyShortLines) {
   for (Index length = 1; length <= 25; ++length) {
-    for (Kind const kind : {Kind::rfft, Kind::irfft}) {
-      FftCase(kind, {320, length}).check_both_precisions(context);
-      FftCase(kind, {299, length}).check_both_precisions(context, {.poisoned = 17});
+    for (Kind const kind : every_kind) {
+      FftCase const whole(kind, {320, length}, {.norm = Norm::ortho});
+      FftCase const ragged(kind, {299, length});
+      for (Layout const layout : {Layout::right, Layout::left, Layout::padded_left}) {
+        whole.check_both_precisions(context, {.in = layout, .poisoned = 17});
+        ragged.check_both_precisions(context, {.in = layout, .in_place = kind == Kind::ifft});
+      }
     }
   }
 }
 
-// A CPU takes these in small groups once they outgrow the threads' caches.
+// A CPU keeps interleaved lines in registers from four vectors' worth on.
+TEST_F(Fft, TransformsAnyNumberOfShortLines) {
+  for (Index lines = 1; lines <= 41; ++lines) {
+    for (Kind const kind : every_kind) {
+      FftCase const transforms(kind, {lines, 5});
+      transforms.check_both_precisions(context);
+      transforms.check_both_precisions(context, {Layout::left});
+    }
+  }
+}
+
+// A CPU prefetches these, or takes them in small groups, once they outgrow the threads' caches.
 TEST_F(Fft, TransformsWideBatchesOfShortLines) {
-  for (Index const length : {5, 12, 33}) {
+  for (Index const length : {5, 18, 33}) {
     for (Kind const kind : every_kind)
       FftCase(kind, {300'007 / length, length}).check<double>(context, {Layout::left});
   }
@@ -254,7 +269,7 @@ using Rows = Kokkos::View<T**, Kokkos::LayoutRight, Memory>;
 
 TEST_F(Fft, IgnoresImaginaryPartsThatARealSignalCannotHave) {
   for (Index const length :
-       {1, 2, 9, 17, 34, 58, 64, 97, 202, 243, 289, 1000, 4099, 16384, 32768}) {
+       {1, 2, 4, 9, 14, 17, 34, 58, 64, 97, 202, 243, 289, 1000, 4099, 16384, 32768}) {
     Index const bins = length / 2 + 1;
     auto spectra = random_numbers<Complex>(3 * bins, 1);
     auto const signals_with = [&](float impossible) {

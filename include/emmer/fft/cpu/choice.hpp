@@ -6,7 +6,6 @@
 #include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/registers.hpp"
 #include "emmer/fft/cpu/split.hpp"
-#include "emmer/fft/cpu/tiny.hpp"
 #include "emmer/fft/cpu/two_step.hpp"
 #include "emmer/fft/plan_cache.hpp"
 
@@ -64,9 +63,6 @@ template <class Real, class Space>
   if (work.contiguous && splits_in_registers<Real>(work.length)) {
     return *register_kernel<Real>(context, work.length);
   }
-  if (work.dense && TinyKernel<Real>::takes(work.length))
-    return plan_for<TinyKernel<Real>>(context, work.length);
-
   if (prefers_lanes<Real>(work)) return plan_for<LaneKernel<Real>>(context, work.length);
   if (SplitKernel<Real>::takes(work)) return plan_for<SplitKernel<Real>>(context, work.length);
   return plan_for<TwoStepKernel<Real>>(context, work.length);

@@ -156,6 +156,7 @@ Index run_chains(Context<Space>& context, Batch<Real, In, Out> batch) {
 /// In the direction that the batch's types tell.
 template <class Space, class Real, class In, class Out>
 void transform_real(Context<Space>& context, Batch<Real, In, Out> batch) {
+  if (run_tiny(context, batch, /*inverse=*/is_complex<In>)) return;
   Index const done = run_chains(context, batch);
   if (done == batch.across.extent) return;
   batch.in += done * batch.across.in_stride;

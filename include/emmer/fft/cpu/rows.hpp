@@ -100,9 +100,9 @@ struct RowOrder {
   }
 };
 
-template <std::floating_point Real>
+template <std::floating_point Real, int Lanes = arch::native_lanes<Real>>
 EMMER_HOST_INLINE auto load_row(Real const* elements) {
-  using V = arch::Vector<Real>;
+  using V = arch::Vector<Real, Lanes>;
   V const vector = arch::load<V>(elements);
   return arch::shuffle<RowOrder<V, false>>(vector, vector);
 }

@@ -1,56 +1,66 @@
 #pragma once
 
-// Transforms of one butterfly that lie end to end: one a lane, without leaving the registers.
-// Vectors are loaded 16 bytes from each line, so that only shuffles within those remain.
+// Transforms of one butterfly, complex or real: one a lane, without leaving the registers.
 
-#include <algorithm>
-#include <utility>
+#include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
-#include "emmer/arch/partial.hpp"
-#include "emmer/arch/transpose.hpp"
 #include "emmer/fft/butterfly.hpp"
+#include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
+#include "emmer/fft/cpu/tiny_butterflies.hpp"
+#include "emmer/fft/cpu/tiny_lines.hpp"
 
 namespace emmer::detail::fourier::cpu {
 
-template <class Real>
-class TinyKernel : public Kernel<Real> {
-  using Element = Complex<Real>;
+template <class In, class Out>
+class TinyTransform {
+  using Real = RealOf<Out>;
   static constexpr int lanes = lesser<int>(arch::native_lanes<Real>, 32 / sizeof(Real));
   using V = arch::Vector<Real, lanes>;
+  static constexpr bool is_real = !std::is_same_v<In, Out>;
 
  public:
-  static bool takes(Index length) { return unrolled(length) != nullptr; }
+  /// Both sides must have their lines end to end, or many of them side by side.
+  static bool takes(Batch<Real, In, Out> const& batch) {
+    auto const [length, in_along, out_along, unused] = batch.along;
+    if (unrolled(length) == nullptr) return false;
+    if (batch.across.in_stride == 1 && batch.across.out_stride == 1)
+      return batch.across.extent >= 4 * lanes;
+    return in_along == 1 && out_along == 1 && fills_a_block(length) &&
+           batch.across.in_stride == elements<In>(length) &&
+           batch.across.out_stride == elements<Out>(length);
+  }
 
-  template <class Context>
-  TinyKernel(Context& /*context*/, Index length) : length_(length), run_(unrolled(length)) {}
+  explicit TinyTransform(Index length) : length_(length), run_(unrolled(length)) {}
 
-  Index bytes() const { return 0; }
-
-  Needs needs(Workload const& /*work*/) const override {
+  Needs needs() const {
     return {"emmer::fft::tiny", static_cast<int>(round_up(4 * small_group<Real>(length_), lanes))};
   }
 
-  void run(Job<Element> const& job, Site<Real> const& /*site*/) const override {
-    run_(job.in.data, job.out.data, job.count / lanes, job);
-    if (Index const rest = job.count % lanes * length_; rest > 0) {
-      Index const done = job.count * length_ - rest;
-      Element last[lanes * max_radix] = {};
-      std::copy_n(job.in.data + done, rest, last);
-      run_(last, last, 1, job);
-      std::copy_n(last, rest, job.out.data + done);
-    }
+  void run(Job<In, Out> const& job, Site<Real> const& /*site*/) const {
+    run_(job);
+    if (job.count % lanes != 0) run_rest(job.part(job.count / lanes * lanes, lanes));
   }
 
  private:
-  using Unrolled = void (*)(Element const* in, Element* out, int bundles, Job<Element> const& job);
+  /// Runs the job's whole bundles.
+  using Unrolled = void (*)(Job<In, Out> const& job);
 
-  /// Floats lose less to the general kernel's transposes, so they are spared the time that the
-  /// longest butterflies take to compile.
+  template <class T>
+  static constexpr Index elements(Index length) {
+    return is_real && is_complex<T> ? length / 2 + 1 : length;
+  }
+
+  static constexpr bool fills_a_block(Index length) {
+    return (is_real ? length : 2 * length) >= arch::lanes_per_block<V>;
+  }
+
+  /// Complex floats lose least in the general kernel, so they are spared the time that the longest
+  /// butterflies take to compile.
   static constexpr bool is_unrolled(int length) {
-    return sizeof(Real) > 4 || length <= 6 || length % 4 == 0;
+    return is_real || sizeof(Real) > 4 || length <= 6 || length % 4 == 0;
   }
 
   template <int Length = 2>
@@ -65,66 +75,54 @@ class TinyKernel : public Kernel<Real> {
     }
   }
 
+  /// Fewer lines than lanes go through a bundle on the stack.
+  void run_rest(Job<In, Out> const& job) const {
+    In in[lanes * max_radix] = {};
+    Out out[lanes * max_radix];
+    bool const side_by_side = job.in.across == 1;
+    Index const along = side_by_side ? lanes : 1;
+    Lines<In> const from{in, along, job.in.across};
+    Lines<Out> const to{out, along, job.out.across};
+    copy_elements(job.in, from, job.count, elements<In>(length_));
+    run_({from.read_only(), to, lanes, job.scale, job.inverse, false});
+    copy_elements(to.read_only(), job.out, job.count, elements<Out>(length_));
+  }
+
   template <int Length>
-  static void run_bundles(Element const* in, Element* out, int bundles, Job<Element> const& job) {
-    constexpr int elements = lanes * Length;
-    Real const scale = job.scale;
-    bool const inverse = job.inverse;
-    bool const prefetch = job.prefetch;
-    for (int b = 0; b < bundles; ++b, in += elements, out += elements) {
-      if (prefetch) arch::prefetch_elements(in, elements, arch::stream_ahead_bytes);
-      Complex<V> legs[Length];
-      load_bundle(in, legs);
-      butterfly(legs);
-      if (inverse) {
-        EMMER_UNROLL
-        for (int k = 1; k < (Length + 1) / 2; ++k) {
-          std::swap(legs[k].re, legs[Length - k].re);
-          std::swap(legs[k].im, legs[Length - k].im);
+  static void run_bundles(Job<In, Out> const& given) {
+    Job<In, Out> const job = given;  // So that no store can seem to change it.
+    constexpr int in_count = elements<In>(Length);
+    constexpr int out_count = elements<Out>(Length);
+    bool const side_by_side = !fills_a_block(Length) || job.in.across == 1;
+    In const* in = job.in.data;
+    Out* out = job.out.data;
+    for (int b = 0; b < job.count / lanes; ++b) {
+      V inputs[in_count * (is_complex<In> ? 2 : 1)];
+      V outputs[out_count * (is_complex<Out> ? 2 : 1)];
+      if (side_by_side) {
+        if (job.prefetch) {
+          prefetch_side_by_side(in, job.in.along, in_count);
+          prefetch_side_by_side(out, job.out.along, out_count);
         }
+        load_side_by_side(in, job.in.along, inputs);
+      } else if constexpr (fills_a_block(Length)) {
+        if (job.prefetch) arch::prefetch_elements(in, lanes * in_count, arch::stream_ahead_bytes);
+        load_end_to_end(reinterpret_cast<Real const*>(in), inputs);
       }
-      if (scale != 1) {
-        EMMER_UNROLL
-        for (int k = 0; k < Length; ++k) legs[k] = legs[k] * scale;
+      if constexpr (!is_complex<In>) {
+        real_butterfly(inputs, outputs, job.scale);
+      } else if constexpr (!is_complex<Out>) {
+        inverse_real_butterfly(inputs, outputs, job.scale);
+      } else {
+        complex_butterfly(inputs, outputs, job.scale, job.inverse);
       }
-      store_bundle(legs, out);
-    }
-  }
-
-  /// The reals and the elements in 16 bytes. A line's last block may overlap the one before.
-  static constexpr int block = arch::lanes_per_block<V>;
-  static constexpr int step = block / 2;
-
-  template <int Length>
-  EMMER_HOST_INLINE static void load_bundle(Element const* in, Complex<V> (&legs)[Length]) {
-    EMMER_UNROLL
-    for (int next = 0; next < Length; next += step) {
-      int const n = lesser(next, Length - step);
-      V parts[block];
-      EMMER_UNROLL
-      for (int i = 0; i < block; ++i) {
-        parts[i] = arch::load_blocks<V>(in + i * Length + n, in + (lanes - block + i) * Length + n);
+      if (side_by_side) {
+        store_side_by_side(outputs, out, job.out.along);
+      } else if constexpr (fills_a_block(Length)) {
+        store_end_to_end(outputs, reinterpret_cast<Real*>(out));
       }
-      arch::unzip(parts);
-      EMMER_UNROLL
-      for (int i = 0; i < step; ++i) legs[n + i] = {parts[2 * i], parts[2 * i + 1]};
-    }
-  }
-
-  template <int Length>
-  EMMER_HOST_INLINE static void store_bundle(Complex<V> const (&legs)[Length], Element* out) {
-    EMMER_UNROLL
-    for (int next = 0; next < Length; next += step) {
-      int const k = lesser(next, Length - step);
-      V parts[block];
-      EMMER_UNROLL
-      for (int i = 0; i < block; ++i)
-        parts[i] = i % 2 == 0 ? legs[k + i / 2].re : legs[k + i / 2].im;
-      arch::unzip(parts);
-      EMMER_UNROLL
-      for (int i = 0; i < block; ++i) {
-        arch::store_blocks(out + i * Length + k, out + (lanes - block + i) * Length + k, parts[i]);
-      }
+      in += lanes * job.in.across;
+      out += lanes * job.out.across;
     }
   }
 

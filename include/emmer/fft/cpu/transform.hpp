@@ -7,6 +7,7 @@
 #include "emmer/fft/cpu/bluestein.hpp"
 #include "emmer/fft/cpu/choice.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
+#include "emmer/fft/cpu/tiny.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
 namespace emmer::detail::fourier::cpu {
@@ -111,8 +112,20 @@ void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool 
   run_groups(context, batch, work, transform, transform.needs(), inverse);
 }
 
+/// Runs the batch if a TinyTransform takes it, and tells whether so.
+template <class Space, class Real, class In, class Out>
+bool run_tiny(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
+  if (!TinyTransform<In, Out>::takes(batch)) return false;
+  TinyTransform<In, Out> const transform(batch.along.extent);
+  run_groups(context, batch, workload_of(batch, arch::threads_of(context.space())), transform,
+             transform.needs(), inverse);
+  return true;
+}
+
 template <class Space, class Real>
 void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  bool const splits = batch.along.in_stride == 1 && splits_in_registers<Real>(batch.along.extent);
+  if (!splits && run_tiny(context, batch, inverse)) return;
   run_batch<ComplexTransform<Real>>(context, batch, inverse);
 }
 
