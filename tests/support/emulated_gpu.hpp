@@ -13,7 +13,6 @@
 #include <functional>
 #include <memory>
 #include <stdexcept>
-#include <string_view>
 #include <vector>
 
 namespace test {
@@ -169,11 +168,11 @@ struct emmer::detail::arch::TeamLauncher<test::EmulatedGpu<Team>> {
   }
 
   template <class Kernel>
-  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* label, Index teams,
+  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* /*label*/, Index teams,
                      int scratch_bytes, Kernel const& kernel) {
     int const threads = team_size_of(kernel);
-    bool const asks = std::string_view(label) == "emmer::fft::wide";
-    if (scratch_bytes > greater(max_scratch_bytes_for(threads), asks ? offered_scratch_bytes() : 0))
+    int const offered = TakesOfferedScratch<Kernel> ? offered_scratch_bytes() : 0;
+    if (scratch_bytes > greater(max_scratch_bytes_for(threads), offered))
       throw std::logic_error("more scratch than every GPU has");
     if (threads > Kernel::threads) throw std::logic_error("more threads than the launch bounds");
     // Kokkos adds 8 bytes a thread to a team's scratch.

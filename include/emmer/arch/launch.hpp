@@ -141,9 +141,13 @@ struct TeamLauncher {
   }
 };
 
+/// A kernel that may be launched with more scratch than every GPU has.
+template <class Kernel>
+concept TakesOfferedScratch = Kernel::takes_offered_scratch;
+
 /// The scratch that this device and this Kokkos offer each of a kernel's resident teams. On AMD,
 /// and on CUDA from Kokkos 5.2, it is more than every GPU has.
-template <class Space, class Kernel>
+template <class Space, TakesOfferedScratch Kernel>
 int offered_scratch_bytes() {
   return TeamLauncher<Space>::offered_scratch_bytes() /
          lesser(Kernel::resident_teams, max_resident_teams);

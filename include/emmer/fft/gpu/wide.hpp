@@ -37,6 +37,7 @@ struct WideKernel {
   static constexpr int threads = 256;
   static constexpr int resident_teams = sizeof(Real) == 4 ? 2 : 1;
   static constexpr bool short_of_registers = true;
+  static constexpr bool takes_offered_scratch = true;
 
   static constexpr int columns_a_butterfly = std::is_same_v<In, Out> ? 1 : 2;
 
