@@ -88,12 +88,20 @@ class TinyTransform {
     copy_elements(to.read_only(), job.out, job.count, elements<Out>(length_));
   }
 
+  /// Complex butterflies are short of registers, and gain from a loop for each layout. Real ones
+  /// share a loop, which is quicker to compile.
   template <int Length>
-  static void run_bundles(Job<In, Out> const& given) {
+  static void run_bundles(Job<In, Out> const& job) {
+    bool const side_by_side = !fills_a_block(Length) || job.in.across == 1;
+    if (!is_real && side_by_side) return run_loop<Length>(job, true);
+    run_loop<Length>(job, is_real && side_by_side);
+  }
+
+  template <int Length>
+  EMMER_HOST_INLINE static void run_loop(Job<In, Out> const& given, bool side_by_side) {
     Job<In, Out> const job = given;  // So that no store can seem to change it.
     constexpr int in_count = elements<In>(Length);
     constexpr int out_count = elements<Out>(Length);
-    bool const side_by_side = !fills_a_block(Length) || job.in.across == 1;
     In const* in = job.in.data;
     Out* out = job.out.data;
     for (int b = 0; b < job.count / lanes; ++b) {
@@ -121,8 +129,8 @@ class TinyTransform {
       } else if constexpr (fills_a_block(Length)) {
         store_end_to_end(outputs, reinterpret_cast<Real*>(out));
       }
-      in += lanes * job.in.across;
-      out += lanes * job.out.across;
+      in += lanes * (side_by_side ? 1 : in_count);
+      out += lanes * (side_by_side ? 1 : out_count);
     }
   }
 

@@ -11,39 +11,50 @@
 
 namespace emmer::detail::fourier::cpu {
 
-/// Takes 16 bytes from each line at a time, so that only shuffles within those remain. A line needs
-/// that many, and its last may overlap those before.
+/// The reals that are moved at a time, of a line of `count`. With 16 bytes, only shuffles within
+/// those remain. Whole vectors take fewer accesses, but lose out of cache on lines past `longest`.
+template <class V>
+constexpr int reals_at_once(int count, int longest) {
+  return count % arch::lanes_of<V> == 0 && count <= longest ? arch::lanes_of<V>
+                                                            : arch::lanes_per_block<V>;
+}
+
+/// A line must have 16 bytes. Its last piece may overlap the one before.
 template <class V, int Count>
 EMMER_HOST_INLINE void load_end_to_end(arch::LaneOf<V> const* lines, V (&reals)[Count]) {
-  constexpr int block = arch::lanes_per_block<V>;
-  constexpr int later = (arch::lanes_of<V> - block) * Count;
+  constexpr int piece = reals_at_once<V>(Count, 16);
   EMMER_UNROLL
-  for (int next = 0; next < Count; next += block) {
-    int const n = lesser(next, Count - block);
-    V parts[block];
+  for (int next = 0; next < Count; next += piece) {
+    int const n = lesser(next, Count - piece);
+    V parts[piece];
     EMMER_UNROLL
-    for (int i = 0; i < block; ++i)
-      parts[i] = arch::load_blocks<V>(lines + i * Count + n, lines + later + i * Count + n);
+    for (int i = 0; i < piece; ++i) {
+      auto const* const first = lines + i * Count + n;
+      parts[i] = piece == arch::lanes_of<V> ? arch::load<V>(first)
+                                            : arch::load_blocks<V>(first, first + piece * Count);
+    }
     arch::unzip(parts);
     EMMER_UNROLL
-    for (int i = 0; i < block; ++i) reals[n + i] = parts[i];
+    for (int i = 0; i < piece; ++i) reals[n + i] = parts[i];
   }
 }
 
 template <class V, int Count>
 EMMER_HOST_INLINE void store_end_to_end(V const (&reals)[Count], arch::LaneOf<V>* lines) {
-  constexpr int block = arch::lanes_per_block<V>;
-  constexpr int later = (arch::lanes_of<V> - block) * Count;
+  constexpr int piece = reals_at_once<V>(Count, 4 * arch::lanes_of<V>);
   EMMER_UNROLL
-  for (int next = 0; next < Count; next += block) {
-    int const n = lesser(next, Count - block);
-    V parts[block];
+  for (int next = 0; next < Count; next += piece) {
+    int const n = lesser(next, Count - piece);
+    V parts[piece];
     EMMER_UNROLL
-    for (int i = 0; i < block; ++i) parts[i] = reals[n + i];
+    for (int i = 0; i < piece; ++i) parts[i] = reals[n + i];
     arch::unzip(parts);
     EMMER_UNROLL
-    for (int i = 0; i < block; ++i)
-      arch::store_blocks(lines + i * Count + n, lines + later + i * Count + n, parts[i]);
+    for (int i = 0; i < piece; ++i) {
+      auto* const first = lines + i * Count + n;
+      piece == arch::lanes_of<V> ? arch::store(first, parts[i])
+                                 : arch::store_blocks(first, first + piece * Count, parts[i]);
+    }
   }
 }
 
