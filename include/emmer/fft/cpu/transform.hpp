@@ -124,6 +124,7 @@ bool run_tiny(Context<Space>& context, Batch<Real, In, Out> const& batch, bool i
 
 template <class Space, class Real>
 void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+  // Where both can take a length, the kernel that splits it across the lanes is the quicker.
   bool const splits = batch.along.in_stride == 1 && splits_in_registers<Real>(batch.along.extent);
   if (!splits && run_tiny(context, batch, inverse)) return;
   run_batch<ComplexTransform<Real>>(context, batch, inverse);
