@@ -23,6 +23,7 @@ struct ThreadGroups {
     return shuffle_by_words(*this, value, mask);
   }
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): CUDA reads the width.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t shuffle_word(std::uint32_t word,
                                                          [[maybe_unused]] int mask) const {
 #if defined(EMMER_NATIVE_TEAM) && defined(KOKKOS_ENABLE_CUDA)

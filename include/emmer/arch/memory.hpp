@@ -277,8 +277,8 @@ EMMER_HOST_INLINE void prefetch([[maybe_unused]] void const* address,
                                 [[maybe_unused]] Index bytes = 0) {
 #if defined(__GNUC__) && !defined(EMMER_DEVICE_PASS)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array.
-  __builtin_prefetch(
-      reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes), 0, 2);
+  auto* const line = reinterpret_cast<void*>(reinterpret_cast<std::intptr_t>(address) + bytes);
+  __builtin_prefetch(line, 0, 2);
 #endif
 }
 
@@ -287,8 +287,8 @@ EMMER_HOST_INLINE void prefetch_near([[maybe_unused]] void const* address,
                                      [[maybe_unused]] Index bytes) {
 #if defined(__GNUC__) && !defined(EMMER_DEVICE_PASS)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array.
-  __builtin_prefetch(
-      reinterpret_cast<void const*>(reinterpret_cast<std::intptr_t>(address) + bytes), 0, 3);
+  auto* const line = reinterpret_cast<void*>(reinterpret_cast<std::intptr_t>(address) + bytes);
+  __builtin_prefetch(line, 0, 3);
 #endif
 }
 

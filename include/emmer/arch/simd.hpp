@@ -61,6 +61,7 @@ template <class V>
 using LaneOf = typename LaneTraits<V>::Element;
 
 template <class V>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): a scalar is its own lane.
 inline constexpr int lanes_of = sizeof(V) / sizeof(LaneOf<V>);
 
 /// Loads from an address of any alignment.
@@ -78,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store(void* address, V const& vector) {
 
 /// The vector whose lane i is lane(i).
 template <class V, class Lane, int... I>
-EMMER_HOST_INLINE V generate(Lane const& lane, std::integer_sequence<int, I...>) {
+EMMER_HOST_INLINE V generate(Lane const& lane, std::integer_sequence<int, I...> /*lanes*/) {
   return V{lane(I)...};
 }
 
@@ -100,7 +101,7 @@ KOKKOS_FORCEINLINE_FUNCTION To convert(From const& vector) {
 }
 
 template <class Pattern, class V, int... I>
-KOKKOS_FORCEINLINE_FUNCTION V shuffle(V a, V b, std::integer_sequence<int, I...>) {
+KOKKOS_FORCEINLINE_FUNCTION V shuffle(V a, V b, std::integer_sequence<int, I...> /*sources*/) {
 #ifdef __clang__
   return __builtin_shufflevector(a, b, Pattern::source(I)...);
 #else

@@ -57,6 +57,9 @@ using ScalarOf = typename ScalarTraits<std::remove_const_t<T>>::Scalar;
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<ScalarOf<T>, RealOf<T>>;
 
+template <class T>
+inline constexpr int reals_in = is_complex<T> ? 2 : 1;
+
 /// float, double, or a complex number of either.
 template <class T>
 concept FloatingScalar = std::same_as<RealOf<T>, float> || std::same_as<RealOf<T>, double>;

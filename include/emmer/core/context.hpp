@@ -52,6 +52,7 @@ class Context {
   Context(Context const&) = delete;
   Context& operator=(Context const&) = delete;
 
+  // NOLINTNEXTLINE(performance-move-constructor-init): the other keeps its instance.
   Context(Context&& other) noexcept : space_(other.space()) { take_from(other); }
 
   Context& operator=(Context&& other) noexcept {
@@ -147,7 +148,7 @@ decltype(auto) context_of(On& on) {
     static_assert(
         !std::is_const_v<On>,
         "emmer: the Context must not be const, because calls keep their workspace in it.");
-    return (on);
+    return on;
   } else {
     return Context<std::remove_const_t<On>>(on);
   }

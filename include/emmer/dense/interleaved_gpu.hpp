@@ -64,7 +64,7 @@ struct ThreadRows {
   KOKKOS_FORCEINLINE_FUNCTION void update(Operands<Scalar> const& operands) {
     Strided<Scalar> const y{&operands.y[first], gap * operands.y.stride};
     EMMER_UNROLL
-    for (int i = 0; i < thread_rows; ++i) sums[i] = operands.alpha * sums[i];
+    for (Scalar& sum : sums) sum = operands.alpha * sum;
     if (!is_zero(operands.beta)) {
       EMMER_UNROLL
       for (int i = 0; i < thread_rows; ++i) sums[i] += operands.beta * y[lesser(i, count - 1)];

@@ -91,7 +91,7 @@ class VectorLanes {
   using Real = RealOf<Scalar>;
   using EntryReal = RealOf<Entry>;
   static constexpr int lanes = arch::native_lanes<Real>;
-  static constexpr int parts = is_complex<Scalar> ? 2 : 1;
+  static constexpr int parts = reals_in<Scalar>;
   static constexpr bool repeats_entries = is_complex<Scalar> && !is_complex<Entry>;
 
  public:

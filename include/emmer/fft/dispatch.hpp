@@ -65,7 +65,9 @@ void transform_axis(Context<Space>& context, Batch<Real> const& batch, bool inve
 /// Of the chosen axes that are longer than 1.
 inline int count_long_axes(Shape const& shape, ChosenAxes const& axes) {
   int count = 0;
-  for (int axis = 0; axis < max_rank; ++axis) count += axes.has[axis] && shape[axis].extent > 1;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (axes.has[axis] && shape[axis].extent > 1) ++count;
+  }
   return count;
 }
 

@@ -119,8 +119,8 @@ auto checked_shift(char const* function, In const& in, Out const& out, Axes cons
   auto const order = [](RotatedAxis const& axis) {
     return std::pair(axis.extent == 1, axis.out_stride);
   };
-  for (auto next = axes.begin(); next != axes.end(); ++next)
-    std::iter_swap(next, std::ranges::min_element(next, axes.end(), {}, order));
+  for (std::size_t next = 0; next < axes.size(); ++next)
+    std::swap(axes[next], *std::ranges::min_element(axes.begin() + next, axes.end(), {}, order));
   return axes;
 }
 

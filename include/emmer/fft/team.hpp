@@ -27,7 +27,8 @@ struct TeamRoom {
     if (rest <= 1) return;
     Index const least = 2 * length - 1;
     Index const eighth = (Index{1} << ceil_log2(least)) / 8;
-    length = eighth * (least <= 5 * eighth ? 5 : (least <= 6 * eighth ? 6 : 8));
+    Index const eighths = ceil_div(least, eighth);
+    length = eighth * (eighths == 7 ? 8 : eighths);
     arrays = 3;
   }
 

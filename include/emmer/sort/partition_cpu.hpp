@@ -57,7 +57,7 @@ class Partition {
       EMMER_UNROLL
       for (int i = 0; i < block_vectors; ++i) vectors[i] = arch::load<Bits>(next + i * lanes);
       EMMER_UNROLL
-      for (int i = 0; i < block_vectors; ++i) sides.place(vectors[i]);
+      for (Bits const& vector : vectors) sides.place(vector);
     }
     EMMER_UNROLL
     for (int i = 0; i < 2 * block_vectors; ++i) sides.place(arch::load<Bits>(aside + i * lanes));

@@ -33,7 +33,8 @@ struct SlicedRowDiffers {
       if (!uses_slot(slice.coding, matrix.shapes[place], slot)) continue;
       auto const column =
           matrix.column(slice.coding, slice, static_cast<int>(place % slice_rows), slot);
-      if (left.begin == left.end || rows.csr.columns[left.begin++] != column) return true;
+      if (left.begin == left.end || rows.csr.columns[left.begin] != column) return true;
+      ++left.begin;
     }
     return left.begin < left.end;
   }

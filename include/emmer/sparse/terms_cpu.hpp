@@ -25,7 +25,7 @@ template <class Scalar, int Bytes>
 struct Terms {
   using Real = RealOf<Scalar>;
   static constexpr int count = greater<int>(Bytes / sizeof(Scalar), 1);
-  static constexpr int parts = count > 1 && is_complex<Scalar> ? 2 : 1;
+  static constexpr int parts = count > 1 ? reals_in<Scalar> : 1;
   static constexpr int lanes = count * parts;
   using V = arch::Vector<std::conditional_t<count == 1, Scalar, Real>, lanes>;
 

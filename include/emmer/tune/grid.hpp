@@ -100,9 +100,9 @@ class Grid {
     int const variant = static_cast<int>(next - first_cells_.begin()) - 1;
     Point point{variant, extents_[variant]};
     cell -= first_cells_[variant];
-    for (auto place = point.places.rbegin(); place != point.places.rend(); ++place) {
-      int const extent = *place;
-      *place = static_cast<int>(cell % extent);
+    for (auto axis = std::ssize(point.places) - 1; axis >= 0; --axis) {
+      int const extent = extents_[variant][axis];
+      point.places[axis] = static_cast<int>(cell % extent);
       cell /= extent;
     }
     return point;

@@ -19,11 +19,14 @@ inline void explore(tune::Search strategy, Exploration& search) {
       while (search.goes_on()) search.try_out(search.any_untried());
       return;
     case tune::Search::annealing:
-      return anneal(search);
+      anneal(search);
+      return;
     case tune::Search::swarm:
-      return fly_swarm(search);
+      fly_swarm(search);
+      return;
     case tune::Search::model:
-      return follow_model(search);
+      follow_model(search);
+      return;
   }
 }
 

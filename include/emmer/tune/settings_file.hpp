@@ -42,7 +42,7 @@ class SettingsReader {
   AllSettings read(std::string const& device) const {
     Json const file = parse(contents());
     if (!file.is_object() || file.value("format", Json()) != settings_format)
-      fail("is no emmer settings file: it lacks \"format\": \"", settings_format, '"');
+      fail(R"(is no emmer settings file: it lacks "format": ")", settings_format, '"');
     int const version = integer<int>("version", member(file, "version"));
     if (version < 1) fail("version is ", version, ", but versions start at 1");
     if (version > settings_version) {
@@ -105,7 +105,7 @@ class SettingsReader {
 
   void refuse_others(Json const& object, std::set<std::string> const& known) const {
     for (auto const& item : object.items()) {
-      if (known.count(item.key()) == 0)
+      if (!known.contains(item.key()))
         fail("has the unknown key ", json_text(item.key()), "; the known are ", json_text(known));
     }
   }

@@ -20,7 +20,10 @@ class Particle {
     Point swarm_best = grid.point(search.best().configuration);
     if (swarm_best.variant != here_.variant) {
       // Particles leave a losing variant, and sooner as the budget runs out.
-      if (search.uniform() < search.budget_spent() / 2) return start_anew(search);
+      if (search.uniform() < search.budget_spent() / 2) {
+        start_anew(search);
+        return;
+      }
       swarm_best = own_best;
     }
 
@@ -40,7 +43,10 @@ class Particle {
 
     auto landing = grid.find(here_);
     if (!landing || search.is_tried(*landing)) landing = search.untried_near(here_, 2);
-    if (!landing) return start_anew(search);
+    if (!landing) {
+      start_anew(search);
+      return;
+    }
     here_ = grid.point(*landing);
     Observation const seen = search.try_out(*landing);
     if (seen.cost <= best_.cost) best_ = seen;

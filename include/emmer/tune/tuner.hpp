@@ -74,6 +74,7 @@ class Tuner {
     require(!rig_.outputs.empty(), function, "no output was named, so nothing could be checked");
     require(reference_ != nullptr, function, "no reference was given");
     std::vector<tuning::Variant> variants;
+    variants.reserve(variants_.size());
     for (auto const& variant : variants_) variants.push_back(*variant);
     tuning::Grid const grid(variants);
     require(grid.size() > 0, function, "the constraints allow no configuration");
@@ -104,7 +105,8 @@ class Tuner {
   }
 
   template <class... Parts, std::size_t... I>
-  auto add_unpacked(std::string name, std::tuple<Parts...> parts, std::index_sequence<I...>) {
+  auto add_unpacked(std::string name, std::tuple<Parts...> parts,
+                    std::index_sequence<I...> /*places*/) {
     using namespace detail::tuning;
     using All = std::tuple<Parts...>;
     static_assert(

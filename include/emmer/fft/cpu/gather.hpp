@@ -139,7 +139,7 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
   Lines<T const> const in = lines;
   Bundles<Real> const to = given;
   constexpr int lanes = arch::native_lanes<Real>;
-  constexpr int reals = is_complex<T> ? 2 : 1;
+  constexpr int reals = reals_in<T>;
   auto const slice = [&](Index b, Index n) -> Slice<T>& {
     return reinterpret_cast<Slice<T>*>(to.rows + b * to.pitch)[n];
   };
@@ -186,7 +186,7 @@ EMMER_NO_INLINE void scatter(Bundles<Real> const& given, int const* row_of, Real
   Bundles<Real> const from = given;
   Lines<T> const out = lines;
   constexpr int lanes = arch::native_lanes<Real>;
-  constexpr int reals = is_complex<T> ? 2 : 1;
+  constexpr int reals = reals_in<T>;
   auto const slice = [&](Index b, Index n) EMMER_INLINE_LAMBDA {
     if constexpr (is_complex<T>) {
       return from.rows[b * from.pitch + row_of[n]] * scale;

@@ -105,8 +105,8 @@ class TinyTransform {
     In const* in = job.in.data;
     Out* out = job.out.data;
     for (int b = 0; b < job.count / lanes; ++b) {
-      V inputs[in_count * (is_complex<In> ? 2 : 1)];
-      V outputs[out_count * (is_complex<Out> ? 2 : 1)];
+      V inputs[in_count * reals_in<In>];
+      V outputs[out_count * reals_in<Out>];
       if (side_by_side) {
         if (job.prefetch) {
           prefetch_side_by_side(in, job.in.along, in_count);

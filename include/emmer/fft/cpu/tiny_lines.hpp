@@ -68,7 +68,7 @@ EMMER_HOST_INLINE void prefetch_side_by_side(T const* elements, Index along, int
 template <class T, class V, int Count>
 EMMER_HOST_INLINE void load_side_by_side(T const* elements, Index along, V (&reals)[Count]) {
   EMMER_UNROLL
-  for (int n = 0; n < Count; n += is_complex<T> ? 2 : 1, elements += along) {
+  for (int n = 0; n < Count; n += reals_in<T>, elements += along) {
     if constexpr (is_complex<T>) {
       Complex<V> const row = load_row<RealOf<T>, V>(elements);
       reals[n] = row.re;
@@ -82,7 +82,7 @@ EMMER_HOST_INLINE void load_side_by_side(T const* elements, Index along, V (&rea
 template <class T, class V, int Count>
 EMMER_HOST_INLINE void store_side_by_side(V const (&reals)[Count], T* elements, Index along) {
   EMMER_UNROLL
-  for (int n = 0; n < Count; n += is_complex<T> ? 2 : 1, elements += along) {
+  for (int n = 0; n < Count; n += reals_in<T>, elements += along) {
     if constexpr (is_complex<T>) {
       store_row(elements, Complex<V>{reals[n], reals[n + 1]});
     } else {

@@ -91,7 +91,7 @@ struct UnrollFilters {
 template <class Space, class Scalar, class Real>
 void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convolutions,
                      Framing const& framing, Real* room, Pass<Real>& job) {
-  constexpr Index reals = sizeof(Scalar) / sizeof(Real);
+  constexpr Index reals = reals_in<Scalar>;
   auto const& batch = convolutions.batch;
   auto const dimensions = dimensions_of(batch);
   Pass<Real> filters = job;

@@ -105,7 +105,7 @@ template <class Team, class Real, int Legs>
 KOKKOS_FORCEINLINE_FUNCTION void continue_transform(Team const& team, Pass<Real> const& pass,
                                                     Comb const& comb, Cells shared,
                                                     Complex<Real> (&x)[Legs]) {
-  Complex<Real>* const scratch = team.template scratch<Complex<Real>>();
+  auto* const scratch = team.template scratch<Complex<Real>>();
   Index const unit = Index{comb.offsets.column} * pass.twiddle_unit;
   Complex<Real> own{};
   if (comb.legs != 0) own = pass.twiddles(unit * comb.element);

@@ -193,8 +193,7 @@ Pass<Real> pass_over(Batch<Real, In, Out> const& batch, Port<Real const> in, Por
   Axis* axis = pass.axes;
   for (Dimension const& dimension : dimensions_of(batch)) {
     *axis++ = {dimension.extent,
-               {dimension.in_stride * Index{sizeof(In) / sizeof(Real)},
-                dimension.out_stride * Index{sizeof(Out) / sizeof(Real)}}};
+               {dimension.in_stride * reals_in<In>, dimension.out_stride * reals_in<Out>}};
   }
   return pass;
 }

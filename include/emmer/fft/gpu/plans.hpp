@@ -97,6 +97,7 @@ class RootPlan {
     Roots<Real> const root(order);
     std::vector<Complex<Real>> entries;
     Index const fine = fine_bits_ == 0 ? order : Index{1} << fine_bits_;
+    entries.reserve(fine + ceil_div(order, fine));
     for (Index k = 0; k < fine; ++k) entries.push_back(root(k));
     for (Index k = 0; k < order && fine_bits_ > 0; k += fine) entries.push_back(root(k));
     table_ = {context.space(), entries};

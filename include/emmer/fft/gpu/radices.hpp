@@ -143,7 +143,10 @@ class Radices {
     auto const consider = [&] {
       if (double const cost = cost_of(trial); cost < best.cost) best = {trial, cost};
     };
-    if (rest == 1) return consider();
+    if (rest == 1) {
+      consider();
+      return;
+    }
     if (std::ssize(trial) == max_stages / 2) return;
     for (int radix = lesser(most, rest); radix > 1; --radix) {
       if (rest % radix != 0) continue;

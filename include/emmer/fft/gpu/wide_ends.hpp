@@ -69,12 +69,12 @@ struct WideEnds {
   /// The data streams past the caches, which keep the tables and the rows that wait.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static T load(T const* address) {
-    return arch::load_once_as<arch::Pack<Real, sizeof(T) / sizeof(Real)>>(address);
+    return arch::load_once_as<arch::Pack<Real, reals_in<T>>>(address);
   }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static void store(T* address, T value) {
-    arch::store_once_as<arch::Pack<Real, sizeof(T) / sizeof(Real)>>(address, value);
+    arch::store_once_as<arch::Pack<Real, reals_in<T>>>(address, value);
   }
 
   /// How far the middle leg lies past the middle of the transform, in halves of a position.

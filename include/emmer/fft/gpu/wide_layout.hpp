@@ -14,9 +14,9 @@ namespace emmer::detail::fourier::gpu {
 enum class WideKind { complex, real, inverse_real };
 
 template <class In, class Out>
-inline constexpr WideKind wide_kind = !is_complex<In>    ? WideKind::real
-                                      : !is_complex<Out> ? WideKind::inverse_real
-                                                         : WideKind::complex;
+inline constexpr WideKind wide_kind = is_complex<In> ? WideKind::inverse_real : WideKind::real;
+template <class Real>
+inline constexpr WideKind wide_kind<Complex<Real>, Complex<Real>> = WideKind::complex;
 
 /// What one stage transforms. The innermost axis has the first digits, from its most significant.
 struct WideDigit {
@@ -57,9 +57,8 @@ struct WideLayout {
       digits[stage_count++] = {form, radix, gap, gap * axis_cells, done};
       done *= radix;
     }
-    int const count = kind == WideKind::complex ? first_radix
-                      : kind == WideKind::real  ? first_radix / 2 + 1
-                                                : (first_radix + 1) / 2;
+    int const half = kind == WideKind::real ? first_radix / 2 + 1 : (first_radix + 1) / 2;
+    int const count = kind == WideKind::complex ? first_radix : half;
     rows = {count, count, columns | 1, kind == WideKind::complex ? columns : columns / 2 + 1};
     digits[0].cell_step = rows.pitch;
   }

@@ -58,14 +58,14 @@ Number read_unusual_number(TextReader& text, char const* what) {
   constexpr bool is_real = std::floating_point<Number>;
   std::string const word = text.word();
   if (word.empty()) text.fail("the ", what, " is missing");
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a real number is respelled.
   std::string plain = word;
   if constexpr (is_real) respell_fortran_exponent(plain);
 
   Number number{};
   std::string_view const digits = without_plus(plain);
-  char const* const end = digits.data() + digits.size();
-  auto const [stop, error] = std::from_chars(digits.data(), end, number);
-  if (error == std::errc::invalid_argument || stop != end) {
+  auto const [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error == std::errc::invalid_argument || stop != digits.data() + digits.size()) {
     text.fail("the ", what, " ", in_quotes(word), " is not ", is_real ? "a number" : "an integer",
               advice_on_number(word));
   }
