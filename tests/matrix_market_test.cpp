@@ -462,6 +462,7 @@ TEST_F(MarketWriting, ReadsBackBitForBit) {
 
 TEST_F(MarketWriting, IgnoresTheLocale) {
   struct German : std::numpunct<char> {
+   protected:
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }
     std::string do_grouping() const override { return "\3"; }

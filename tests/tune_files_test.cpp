@@ -33,6 +33,7 @@ tune::Results some_results() {
 /// Reports must not follow a locale with a decimal comma and grouped digits.
 struct TuneReports : testing::Test {
   struct Continental : std::numpunct<char> {
+   protected:
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }
     std::string do_grouping() const override { return "\3"; }

@@ -238,7 +238,7 @@ TYPED_TEST(RealVectors, TouchNothingPastTheirFirstLanes) {
   void* const pages =
       mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   ASSERT_NE(pages, MAP_FAILED);
-  auto* const forbidden = static_cast<TypeParam*>(pages) + page / sizeof(TypeParam);
+  auto* const forbidden = reinterpret_cast<TypeParam*>(static_cast<char*>(pages) + page);
   ASSERT_EQ(mprotect(forbidden, page, PROT_NONE), 0);
   for (int count = 0; count <= lanes; ++count) {
     arch::FirstLanes<TypeParam> const first(count);

@@ -4,11 +4,13 @@
 
 #include <Kokkos_Random.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <emmer/tune.hpp>
 #include <fstream>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -132,14 +134,19 @@ void compare_strategies(tune::Results const& results) {
   }
 }
 
+bool read_whole(std::string_view digits, int& number) {
+  auto const [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return error == std::errc{} && end == digits.data() + digits.size();
+}
+
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-  int const usual_side = emmer::detail::arch::is_gpu<bench::Space> ? 1024 : 256;
-  int const side = argc > 1 ? std::atoi(argv[1]) : usual_side;
-  if (argc > 3 || side < 1 || side > 16384 || side % bench::widest_block != 0) {
+  int side = emmer::detail::arch::is_gpu<bench::Space> ? 1024 : 256;
+  if (argc > 3 || (argc > 1 && !bench::read_whole(argv[1], side)) || side < 1 || side > 16384 ||
+      side % bench::widest_block != 0) {
     std::fprintf(stderr,
                  "usage: bench_tune [SIDE [CSV_FILE]], with SIDE a multiple of %d up to 16384\n",
                  bench::widest_block);

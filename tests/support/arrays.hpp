@@ -78,6 +78,7 @@ class Guarded {
   std::vector<T> elements() const {
     std::vector<T> all = to_host(storage_);
     std::vector<T> found;
+    found.reserve(length_);
     for (Index i = 0; i < length_; ++i)
       found.push_back(std::exchange(all[place(i)], before_[place(i)]));
     EXPECT_TRUE(same_bits(all, before_)) << "an element outside the View was written";

@@ -165,7 +165,7 @@ std::vector<Key> keys_in(Pattern pattern, Index length) {
     if (pattern == Pattern::reversed) keys[i] = static_cast<Key>(length - i);
     if (pattern == Pattern::organ_pipe) keys[i] = static_cast<Key>(std::min(i, length - i));
     if (pattern == Pattern::bunched && i % 100 != 0)
-      keys[i] = static_cast<Key>(Index(engine() % 100));
+      keys[i] = static_cast<Key>(static_cast<Index>(engine() % 100));
   }
   return keys;
 }
