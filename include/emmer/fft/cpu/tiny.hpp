@@ -57,19 +57,10 @@ class TinyTransform {
     return (is_real ? length : 2 * length) >= arch::lanes_per_block<V>;
   }
 
-  /// Complex floats lose least in the general kernel, so they are spared the time that the longest
-  /// butterflies take to compile.
-  static constexpr bool is_unrolled(int length) {
-    return is_real || sizeof(Real) > 4 || length <= 6 || length % 4 == 0;
-  }
-
   template <int Length = 2>
   static Unrolled unrolled(Index length) {
     if constexpr (lanes > 1 && Length <= max_radix) {
-      if constexpr (is_unrolled(Length)) {
-        if (length == Length) return run_bundles<Length>;
-      }
-      return unrolled<Length + 1>(length);
+      return length == Length ? run_bundles<Length> : unrolled<Length + 1>(length);
     } else {
       return nullptr;
     }
