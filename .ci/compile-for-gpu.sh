@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles every public function, the examples and the benchmarks for a GPU, where there is none.
 # Debian's Kokkos has the GPU backends' headers but not their code, so nothing is linked.
-# For HIP, it also fails if a hot kernel spills registers.
+# It also fails if CUDA's machine code lacks a wait, or a hot kernel spills registers on AMD.
 #
 # usage: .ci/compile-for-gpu.sh cuda|hip
 set -euo pipefail
@@ -31,18 +31,23 @@ common=(-std=c++20 -Iinclude -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPAC
 programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp)
 
 compile_for_cuda() {
+  local tools=$deps/cuda-tools file
   enable_backend CUDA Cuda KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90
   PATH=$PATH:/usr/local/cuda/bin
   if ! command -v nvcc >/dev/null; then
     echo "This step needs the CUDA toolkit, 13 or later, with nvcc on the PATH." >&2
     exit 1
   fi
+  [[ -x $tools/bin/cuobjdump ]] || micromamba create -q -y -p "$tools" -c conda-forge cuda-cuobjdump cuda-nvdisasm python
   {
-    printf '%s\n' tests/compile/*.cpp
-    printf -- '-fdevice-syntax-only %s\n' "${programs[@]}"
+    for file in tests/compile/*.cpp; do echo "-o $overlay/${file##*/}.o $file"; done
+    printf -- '-fdevice-syntax-only -o /dev/null %s\n' "${programs[@]}"
   } |
     xargs -P "$(nproc)" -L 1 nvcc -x cu -arch=sm_90 --extended-lambda -Werror all-warnings \
-      -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -DEMMER_WITH_{CUB,CUFFT,CUSPARSE,CUBLAS} "${common[@]}" -c -o /dev/null
+      -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -DEMMER_WITH_{CUB,CUFFT,CUSPARSE,CUBLAS} "${common[@]}" -c
+
+  PATH=$tools/bin:$PATH
+  for file in "$overlay"/*.o; do cuobjdump -sass "$file" | scripts/check_waits.py; done
 }
 
 # for_amd TARGET OPTIONS FILE...: prints the arguments of a compiler run for each file.

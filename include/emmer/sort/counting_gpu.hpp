@@ -28,9 +28,23 @@ struct CountInTile {
   static constexpr int resident_teams = 1;
   static constexpr bool tracks_origins = has_values<Value> || !Merge::keys_fit;
 
+  struct Item {
+    Handle handle;
+    int origin;
+  };
+
   struct Scratch {
     Handle handles[threads];
     std::uint16_t origins[threads];
+
+    KOKKOS_FORCEINLINE_FUNCTION Item get(int place) const {
+      return {handles[place], tracks_origins ? origins[place] : 0};
+    }
+
+    KOKKOS_FORCEINLINE_FUNCTION void put(int place, Item const& item) {
+      handles[place] = item.handle;
+      if constexpr (tracks_origins) origins[place] = item.origin;
+    }
   };
 
   Pairs<Key, Value> source;
@@ -44,30 +58,29 @@ struct CountInTile {
     int const size = lesser(length - first, threads);
     bool const is_real = team.rank() < size;
     Scratch& scratch = *team.template scratch<Scratch>();
-    int origin = lesser(team.rank(), size - 1);
-    Handle mine = Merge::handle_of(source.keys[first + origin]);
-
-    // A thread takes the key that is now at its rank, so that neighbours search alike.
-    scratch.handles[team.rank()] = mine;
+    int const origin = lesser(team.rank(), size - 1);
+    scratch.put(team.rank(), {Merge::handle_of(source.keys[first + origin]), origin});
     team.barrier();
+
     for (int width = 1; width < size; width *= 2) {
+      // A thread takes the key that is now at its rank, so that neighbours search alike. Were it
+      // loaded at the end of the round before, CUDA 13.0's ptxas could forget to wait for it.
+      Item const mine = scratch.get(team.rank());
       int const place =
-          is_real ? merged_place(scratch, mine, team.rank(), width, size) : team.rank();
+          is_real ? merged_place(scratch, mine.handle, team.rank(), width, size) : team.rank();
       team.barrier();
-      scratch.handles[place] = mine;
-      if constexpr (tracks_origins) scratch.origins[place] = origin;
+      scratch.put(place, mine);
       team.barrier();
-      mine = scratch.handles[team.rank()];
-      if constexpr (tracks_origins) origin = scratch.origins[team.rank()];
     }
 
+    Item const mine = scratch.get(team.rank());
     if constexpr (Merge::keys_fit) {
-      if (is_real) target.keys[first + team.rank()] = mine;
+      if (is_real) target.keys[first + team.rank()] = mine.handle;
     } else {
-      move(team, is_real, source.keys[first + origin], target.keys, first + team.rank());
+      move(team, is_real, source.keys[first + mine.origin], target.keys, first + team.rank());
     }
     if constexpr (has_values<Value>) {
-      move(team, is_real, source.values[first + origin], target.values, first + team.rank());
+      move(team, is_real, source.values[first + mine.origin], target.values, first + team.rank());
     }
   }
 
