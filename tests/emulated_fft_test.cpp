@@ -69,9 +69,20 @@ using Gpus = testing::Types<Waves32, Waves64>;
 TYPED_TEST_SUITE(EmulatedFft, Gpus, );
 
 TYPED_TEST(EmulatedFft, IsAccurateAtPowersOfTwo) {
-  for (Index length = 1; length <= 4096; length *= 2) {
+  for (Index length = 1; length <= 8192; length *= 2) {
     this->check(Kind::fft, {ragged_batch(length), length}, {.in_place = true});
     this->check(Kind::ifft, {ragged_batch(length), length}, {Layout::padded_right, Layout::left});
+  }
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateAtRealPowersOfTwo) {
+  for (Kind const kind : {Kind::rfft, Kind::irfft}) {
+    for (Index length = 32; length <= 16384; length *= 2) {
+      this->check(kind, {ragged_batch(length), length}, {.poisoned = 1});
+      this->check(kind, {2, 2, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
+    }
+    this->check(kind, {3, 256}, {Layout::unaligned});
+    this->check(kind, {3, 256}, {Layout::right, Layout::unaligned});
   }
 }
 

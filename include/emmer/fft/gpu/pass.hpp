@@ -186,6 +186,16 @@ std::array<Dimension, batch_axes> dimensions_of(Batch<Real, In, Out> const& batc
   return {batch.across, batch.outer[0], batch.outer[1]};
 }
 
+/// Whether each of the batch's real lines starts on a word of two samples.
+template <class Real, class In, class Out>
+bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
+  void const* const samples = is_complex<In> ? static_cast<void const*>(batch.out) : batch.in;
+  bool aligned = arch::is_aligned(samples, sizeof(Complex<Real>));
+  for (Dimension const& axis : dimensions_of(batch))
+    aligned &= axis.extent == 1 || (is_complex<In> ? axis.out_stride : axis.in_stride) % 2 == 0;
+  return aligned;
+}
+
 template <class Real, class In, class Out>
 Pass<Real> pass_over(Batch<Real, In, Out> const& batch, Port<Real const> in, Port<Real> out) {
   Pass<Real> pass{in, out};

@@ -1,11 +1,9 @@
 #pragma once
 
-// Stockham's FFT with everything known at compile time, for the commonest case: complex transforms
-// whose length is a power of two, and whose elements are neighbours. Radix-8 stages run in
-// registers, and a last stage of radix 2 or 4 takes what is left of the length.
+// The commonest case: complex transforms whose length is a power of two, and whose elements are
+// neighbours.
 
 #include <Kokkos_Core.hpp>
-#include <vector>
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
@@ -13,70 +11,41 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/butterfly.hpp"
-#include "emmer/fft/gpu/plans.hpp"
-#include "emmer/fft/roots.hpp"
+#include "emmer/fft/gpu/power_of_two_stages.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
-inline constexpr int max_compiled_length = 4096;
-
-/// A team transforms a group of neighbours. Before and after each stage, thread t of a transform
-/// holds its elements t, t + spread, t + 2 spread, and so on.
 template <class Real, int Length>
 struct PowerOfTwoKernel {
-  static constexpr int element_bytes = sizeof(Complex<Real>);
-  static constexpr int values = lesser(Length, 8);
-  static constexpr int spread = Length / values;
-  static constexpr int threads = greater(spread, 128);
-  static constexpr int group_size = threads / spread;
-
-  /// With so few threads a transform, one load of theirs would use under half of a 128-byte line.
-  static constexpr bool loads_through_scratch = spread * element_bytes < 64;
-
-  /// As many threads as have registers enough not to spill: 40 each for float, else 64.
-  static constexpr int resident_teams =
-      (sizeof(Real) == 4 && !loads_through_scratch ? 1536 : 1024) / threads;
-
-  /// Where complex elements do not fit in scratch, real and imaginary parts go through in turn.
-  static constexpr int cells = threads * (values + 1);
-  static constexpr bool parts_in_turn = cells * element_bytes > arch::max_scratch_bytes;
-  static constexpr int cell_bytes = parts_in_turn ? sizeof(Real) : element_bytes;
-  static constexpr int scratch_bytes = spread > 1 || loads_through_scratch ? cells* cell_bytes : 0;
-  static constexpr int cells_a_bank_row = 128 / cell_bytes;
-
-  using Values = Complex<Real>[values];
-  using Cells = int[values];
+  using Stages = PowerOfTwoStages<Real, Length>;
+  using Values = typename Stages::Values;
+  static constexpr int values = Stages::values;
+  static constexpr int spread = Stages::spread;
+  static constexpr int threads = Stages::threads;
+  static constexpr int resident_teams = Stages::resident_teams;
+  static constexpr bool loads_through_scratch = Stages::is_narrow;
 
   Batch<Real> batch;
-  AlignedComplex<Real> const* twiddles;
+  Stages stages;
   Real conjugation;  // -1 for the inverse, which is the forward transform between conjugations.
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
-    auto const group = batch.group(team.index(), group_size);
+    auto const group = batch.group(team.index(), Stages::group_size);
     Values x;
     load(team.rank(), group, x);
     if constexpr (loads_through_scratch) regroup<true>(team, x);
-    run_stages<1>(team, x);
+    stages.template run<loads_through_scratch>(team, x);
     if constexpr (loads_through_scratch) regroup<false>(team, x);
     store(team.rank(), group, x);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static Place held(int rank, int i) {
-    return {rank / spread, rank % spread + i * spread};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Place moved(int rank, int i) {
     if constexpr (loads_through_scratch) {
       return {rank / Length + i * (threads / Length), rank % Length};
     } else {
-      return held(rank, i);
+      return Stages::held(rank, i);
     }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static int cell(Place place) {
-    return place.transform * Length + place.element;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(int rank, typename Batch<Real>::Group const& group,
@@ -109,148 +78,41 @@ struct PowerOfTwoKernel {
     }
   }
 
-  /// The stages that turn transforms of length `Done` into the whole one.
-  template <int Done, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void run_stages(Team const& team, Values& x) const {
-    constexpr int radix = lesser(Length / Done, 8);
-    constexpr int butterflies = values / radix;
-    EMMER_UNROLL
-    for (int b = 0; b < butterflies; ++b) {
-      Complex<Real> legs[radix];
-      EMMER_UNROLL
-      for (int r = 0; r < radix; ++r) legs[r] = x[b + r * butterflies];
-      if constexpr (Done > 1) twiddle<Done * radix>(legs, held(team.rank(), b).element % Done);
-      butterfly(legs);
-      EMMER_UNROLL
-      for (int r = 0; r < radix; ++r) x[b + r * butterflies] = legs[r];
-    }
-    if constexpr (Done * radix < Length) {
-      reorder<Done>(team, x);
-      run_stages<Done * radix>(team, x);
-    }
-  }
-
-  /// Multiplies leg r by exp(-2 pi i r k / Span). Only powers 1, 2 and 4 are loaded: the table
-  /// competes with scratch for the L1 cache's bandwidth, while multiplications are idle.
-  template <int Span, int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION void twiddle(Complex<Real> (&legs)[Radix], int k) const {
-    Complex<Real> powers[Radix];
-    EMMER_UNROLL
-    for (int r = 1; r < Radix; ++r) {
-      int const lowest_bit = r & -r;
-      if (r == lowest_bit) {
-        powers[r] = load_entry(twiddles + Span / r / 2 + k);
-      } else {
-        powers[r] = powers[r - lowest_bit] * powers[lowest_bit];
-      }
-      legs[r] = legs[r] * powers[r];
-    }
-  }
-
-  /// Moves the results of a radix-8 stage to the threads that need them next.
-  template <int Done, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void reorder(Team const& team, Values& x) {
-    // Threads write runs of `run` cells that lie 8 runs apart. A spare run after each `period`
-    // cells spreads them over the banks, and leaves the reads, which are contiguous, unharmed.
-    constexpr int run = Done;
-    constexpr int padding = run < cells_a_bank_row ? run : 0;
-    constexpr int period = greater(8 * run, lesser(cells_a_bank_row, spread));
-
-    Place const own = held(team.rank(), 0);
-    int const first_written =
-        cell({own.transform, own.element / Done * Done * 8 + own.element % Done});
-    Cells written;
-    Cells read;
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) {
-      written[i] = first_written + first_written / period * padding + i * run;
-      int const offset = cell({0, i * spread});
-      read[i] = cell(own) + cell(own) / period * padding + offset + offset / period * padding;
-    }
-    constexpr bool within_wave = !loads_through_scratch && spread <= Team::wave_width;
-    exchange<within_wave, (Done > 1 || loads_through_scratch)>(team, x, written, read);
-  }
-
   /// Between the elements that a thread moves to or from memory, and those that it transforms.
   template <bool Loading, class Team>
   KOKKOS_FORCEINLINE_FUNCTION static void regroup(Team const& team, Values& x) {
-    constexpr int period = greater(Length, cells_a_bank_row);
-    Cells moved_cells;
-    Cells held_cells;
+    constexpr int period = greater(Length, Stages::cells_a_bank_row);
+    typename Stages::Cells moved_cells;
+    typename Stages::Cells held_cells;
     EMMER_UNROLL
     for (int i = 0; i < values; ++i) {
-      int const moved_cell = cell(moved(team.rank(), i));
-      int const held_cell = cell(held(team.rank(), i));
+      int const moved_cell = Stages::cell(moved(team.rank(), i));
+      int const held_cell = Stages::cell(Stages::held(team.rank(), i));
       moved_cells[i] = moved_cell + moved_cell / period * spread;
       held_cells[i] = held_cell + held_cell / period * spread;
     }
-    exchange<false, !Loading>(team, x, Loading ? moved_cells : held_cells,
-                              Loading ? held_cells : moved_cells);
-  }
-
-  template <bool WithinWave, bool ScratchInUse, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void exchange(Team const& team, Values& x,
-                                                   Cells const& written, Cells const& read) {
-    // Each exchange pads differently, so all waves must be done with the one before.
-    if constexpr (ScratchInUse) team.barrier();
-    if constexpr (parts_in_turn) {
-      exchange_part<&Complex<Real>::re>(team, x, written, read);
-      team.barrier();
-      exchange_part<&Complex<Real>::im>(team, x, written, read);
-    } else {
-      auto* const scratch = team.template scratch<Complex<Real>>();
-      EMMER_UNROLL
-      for (int i = 0; i < values; ++i)
-        arch::store_as<AlignedComplex<Real>>(scratch + written[i], x[i]);
-      WithinWave ? team.wave_barrier() : team.barrier();
-      EMMER_UNROLL
-      for (int i = 0; i < values; ++i)
-        x[i] = arch::load_as<AlignedComplex<Real>>(scratch + read[i]);
-    }
-  }
-
-  template <Real Complex<Real>::* Part, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void exchange_part(Team const& team, Values& x,
-                                                        Cells const& written, Cells const& read) {
-    auto* const scratch = team.template scratch<Real>();
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) scratch[written[i]] = x[i].*Part;
-    team.barrier();
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) x[i].*Part = scratch[read[i]];
+    Stages::template exchange<false, !Loading>(team, x, Loading ? moved_cells : held_cells,
+                                               Loading ? held_cells : moved_cells);
   }
 };
 
-/// Entry span / 2 + k is exp(-2 pi i k / span), for each power of two `span` up to the length.
-template <class Real, class Space>
-struct PowerOfTwoPlan : Table<Real, Space> {
-  PowerOfTwoPlan(Context<Space>& context, Index length)
-      : Table<Real, Space>(context.space(), entries(length)) {}
-
-  static std::vector<Complex<Real>> entries(Index length) {
-    if (length <= 8) return {};
-    std::vector<Complex<Real>> entries(length / 2);
-    auto const roots = roots_of_unity<Real>(length, length / 2);
-    entries.insert(entries.end(), roots.begin(), roots.end());
-    for (Index i = length / 2 - 1; i > 0; --i) entries[i] = entries[2 * i];
-    return entries;
-  }
-};
-
-inline bool suits_power_of_two_kernel(Index length) {
-  return is_power_of_two(length) && length <= max_compiled_length;
+template <class Real>
+bool suits_power_of_two_kernel(Batch<Real> const& batch) {
+  return is_power_of_two(batch.along.extent) && batch.along.extent <= max_compiled_length<Real>;
 }
 
 template <int Length = 2, class Space, class Real>
 void launch_power_of_two(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
   if (batch.along.extent == Length) {
     using Kernel = PowerOfTwoKernel<Real, Length>;
-    Kernel const kernel{batch, plan_for<PowerOfTwoPlan<Real, Space>>(context, Length).data(),
+    Kernel const kernel{batch,
+                        {plan_for<PowerOfTwoPlan<Real, Space>>(context, Length).data()},
                         Real(inverse ? -1 : 1)};
     if (is_rehearsing(context)) return;
     arch::launch_teams(context.space(), "emmer::fft::power_of_two",
-                       batch.groups(Kernel::group_size), Kernel::scratch_bytes, kernel);
-  } else if constexpr (Length < max_compiled_length) {
+                       batch.groups(Kernel::Stages::group_size), Kernel::Stages::scratch_bytes,
+                       kernel);
+  } else if constexpr (Length < max_compiled_length<Real>) {
     launch_power_of_two<2 * Length>(context, batch, inverse);
   }
 }

@@ -11,6 +11,7 @@
 #include "emmer/fft/gpu/direct.hpp"
 #include "emmer/fft/gpu/odd_power.hpp"
 #include "emmer/fft/gpu/power_of_two.hpp"
+#include "emmer/fft/gpu/real_power_of_two.hpp"
 #include "emmer/fft/gpu/wide_plan.hpp"
 #include "emmer/fft/grid_shape.hpp"
 
@@ -40,7 +41,7 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
       !are_aligned(batch.in, batch.out))
     return false;
   if constexpr (std::is_same_v<In, Out>) {
-    if (suits_power_of_two_kernel(length)) {
+    if (suits_power_of_two_kernel(batch)) {
       launch_power_of_two(context, batch, inverse);
       return true;
     }
@@ -48,6 +49,9 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
       launch_odd_power(context, batch, inverse);
       return true;
     }
+  } else if (suits_real_power_of_two_kernel(batch)) {
+    launch_real_power_of_two(context, batch);
+    return true;
   }
   GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
   if (length > max_radix &&

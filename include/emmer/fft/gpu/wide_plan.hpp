@@ -27,15 +27,6 @@ struct WidePlan {
   }
 };
 
-/// Whether each line of the batch's output starts on a word of two elements.
-template <class Real, class In, class Out>
-bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
-  bool aligned = arch::is_aligned(batch.out, 2 * sizeof(Out));
-  for (Dimension const& axis : dimensions_of(batch))
-    aligned &= axis.extent == 1 || axis.out_stride % 2 == 0;
-  return aligned;
-}
-
 /// Each line of the batch is a grid.
 template <class Space, class Real, class In, class Out>
 void launch_wide(Context<Space>& context, GridShape const& shape, Batch<Real, In, Out> const& batch,
