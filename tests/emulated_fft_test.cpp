@@ -57,7 +57,7 @@ class EmulatedFft : public testing::Test {
     using Choice = gpu::WideChoice<Real, In, Out>;
     auto& choice = const_cast<Choice&>(fourier::plan_for<Choice>(context_, line.key()));
     choice.cost = 0;
-    choice.layout = {gpu::wide_kind<In, Out>, line, forms};
+    choice.layout = {gpu::wide_kind<In, Out>, line, forms, gpu::PrimeSums<Real>::pairs};
     choice.layout.rows.at_once = (choice.layout.rows.count + turns - 1) / turns;
     choice.layout.width = turns > 1 ? 1 : 2;
     choice.layout.team_size = 32;
@@ -112,6 +112,16 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEachWideRadixInEachStage) {
     this->check_wide({radix, 3, 3}, 4);
   }
   this->check_wide({2, 3, 2, 2, 5}, 1);
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateWithEachPrimeInTheWideKernelsLastStage) {
+  for (int prime = 37; prime <= gpu::max_wide_prime; ++prime) {
+    if (fourier::rough_part(prime) == prime) this->check_wide({2 + prime % 3, prime}, 1);
+  }
+  this->check_wide({11, 2, 43}, 1);
+  this->check_wide({7, 3, 47}, 1);
+  this->check_wide({23, 2, 37}, 3);
+  this->check_wide({20, 53}, 2);
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {

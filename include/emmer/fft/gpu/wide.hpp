@@ -2,7 +2,7 @@
 
 // Contiguous transforms and grids with radices up to 31, in place in scratch. Nothing stays in
 // registers between stages, so a thread can take any number of butterflies, and a small radix idles
-// none.
+// none. A single transform's last stage may have a larger prime.
 //
 // The first stage, of radix A, reads memory and leaves A *rows* in scratch. The later ones
 // transform each row in place, and element k of row a is then element a + A k of the result. Rows
@@ -52,6 +52,7 @@ struct WideKernel {
   WideRows rows;
   PackedEntry const* entries;
   AlignedComplex<Real> const* twiddles;
+  PrimeSums<Real> prime_sums;
   int width;  ///< The transforms of a team.
   int team_size;
 
@@ -63,7 +64,9 @@ struct WideKernel {
     AlignedComplex<Real> waiting[max_waiting];
     EMMER_NO_UNROLL
     for (int s = 0, first_row = 0;;) {
-      next = rounds_of(s, group, listed, waiting).run(team, stages[s].form, next);
+      auto const rounds = rounds_of(s, group, listed, waiting);
+      next = stages[s].form == prime_form ? rounds.run_sums(rounds, prime_sums, team, next)
+                                          : rounds.run(team, stages[s].form, next);
       listed += stages[s].rounds * team_size;
       if (++s < stage_count) continue;
       first_row += rows.at_once;

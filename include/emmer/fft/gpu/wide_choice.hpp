@@ -2,6 +2,7 @@
 
 // The wide kernel's quickest layout for a grid.
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -42,13 +43,25 @@ class WideChoice {
   void search(int stages, int axis, int rest, int most_form, std::vector<int>& forms) {
     if (rest == 1 && axis + 1 < GridShape::max_axes)
       return search(stages, axis + 1, shape_.extents[axis + 1], wide_forms<Real> - 1, forms);
-    if (std::ssize(forms) == stages && rest == 1) choose_team({kind, shape_, forms});
+    if (std::ssize(forms) == stages && rest == 1)
+      choose_team({kind, shape_, forms, PrimeSums<Real>::pairs});
+    if (std::ssize(forms) == stages - 1 && suits_prime_sums(rest)) {
+      forms.push_back(prime_form);
+      search(stages, axis, 1, most_form, forms);
+      forms.pop_back();
+    }
     for (int form = most_form; form >= 0 && std::ssize(forms) < stages; --form) {
       if (rest % wide_radices[form] != 0) continue;
       forms.push_back(form);
       search(stages, axis, rest / wide_radices[form], forms.size() == 1 ? most_form : form, forms);
       forms.pop_back();
     }
+  }
+
+  bool suits_prime_sums(int rest) const {
+    return shape_.points() == shape_.extents[0] && rest > max_wide_radix &&
+           rest <= max_wide_prime &&
+           std::ranges::none_of(wide_radices, [&](int radix) { return rest % radix == 0; });
   }
 
   void choose_team(WideLayout trial) {

@@ -44,6 +44,31 @@ inline double weighed_legs(int radix) {
   return radix * (is_large_prime ? 1 + radix / 40.0 : 1);
 }
 
+/// For PrimeSums. Fitted to 7,000 complex layouts, which they give within about 10%.
+struct PrimeWeights {
+  double step;        ///< Of a round, for two inputs.
+  double wave_step;   ///< The same for a whole wave, for each cell.
+  double short_runs;  ///< Over the neighbours that are written together.
+};
+
+template <class Real>
+inline constexpr PrimeWeights prime_weights =
+    sizeof(Real) == 4 ? PrimeWeights{1790, 15.7, 70} : PrimeWeights{2070, 11.2, 0};
+
+/// Of a stage in one turn, for all of a team's cells.
+template <class Real>
+double stage_cost(WideLayout const& layout, int s, int teams) {
+  constexpr WideWeights weight = wide_weights<Real>;
+  WideDigit const& digit = layout.digits[s];
+  auto const lanes = static_cast<double>(round_up(layout.butterflies(s), 32));
+  double const rounds = 1.0 * layout.rounds(s) / teams;
+  if (digit.form != prime_form)
+    return weight.butterfly * lanes + weight.leg * rounds * weighed_legs(digit.radix);
+  int const steps = digit.radix / 2;
+  return weight.butterfly * lanes +
+         steps * (prime_weights<Real>.step * rounds + prime_weights<Real>.wave_step * lanes);
+}
+
 template <class Real>
 double cost_of(WideLayout const& layout, int teams) {
   constexpr WideWeights weight = wide_weights<Real>;
@@ -56,13 +81,11 @@ double cost_of(WideLayout const& layout, int teams) {
   double cost = weight.base + (is_real ? weight.real : 0) + weight.turn * (layout.turns() - 1) +
                 weight.lone_team / teams + weight.launch / (cells * cell_bytes) +
                 weight.first_round * layout.rounds(0) / (teams * cells);
-  for (int s = 0; s < layout.stage_count; ++s) {
-    double const butterflies =
-        weight.butterfly * static_cast<double>(round_up(layout.butterflies(s), 32));
-    double const legs =
-        weight.leg * layout.rounds(s) * weighed_legs(layout.digits[s].radix) / teams;
-    cost += weight.stage + (s == 0 ? 1 : layout.turns()) * (butterflies + legs) / cells;
-  }
+  for (int s = 0; s < layout.stage_count; ++s)
+    cost +=
+        weight.stage + (s == 0 ? 1 : layout.turns()) * stage_cost<Real>(layout, s, teams) / cells;
+  if (layout.prime() != 0)
+    cost += prime_weights<Real>.short_runs / layout.digits[layout.stage_count - 1].output_step;
 
   double const scratch_share = 1.0 * teams * layout.cells() * cell_bytes / multiprocessor_bytes;
   int const run_bytes = layout.rows.at_once * cell_bytes;

@@ -51,19 +51,38 @@ struct WideEnds {
       arch::Walk addresses(out() + (position + step), step);
       EMMER_UNROLL
       for (int r = 0; r < Radix; ++r) {
-        store(r == 0 ? out() + wrapped<Radix>(position) : addresses.next(),
-              {x[r].re * scale, x[r].im * (scale * conjugation)});
+        store(r == 0 ? out() + wrapped(position, Radix) : addresses.next(), finished(x[r]));
       }
     }
   }
 
+  /// As write does, for one leg of a radix that is known only at run time.
+  KOKKOS_FORCEINLINE_FUNCTION void write_leg(int r, int radix, Complex<Real> x) const {
+    int const length = radix * step;
+    int const place = r == 0 ? wrapped(position, radix) : position + r * step;
+    if constexpr (!is_complex<In>) {
+      bool const is_mirrored = 2 * place > length;
+      if (2 * place == length) x.im = 0;
+      if (!is_mirrored || !is_lone_row)
+        store(out() + (is_mirrored ? length - place : place),
+              (is_mirrored ? conjugate(x) : x) * scale);
+    } else if constexpr (!is_complex<Out>) {
+      write_samples(out() + place, out() + (r == 0 ? wrapped(position + 1, radix) : place + 1), x);
+    } else {
+      store(out() + place, finished(x));
+    }
+  }
+
  private:
+  KOKKOS_FORCEINLINE_FUNCTION Complex<Real> finished(Complex<Real> x) const {
+    return {x.re * scale, x.im * (scale * conjugation)};
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION In const* in() const { return reinterpret_cast<In const*>(line); }
   KOKKOS_FORCEINLINE_FUNCTION Out* out() const { return reinterpret_cast<Out*>(line); }
 
-  template <int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION int wrapped(int given) const {
-    return given < 0 ? given + Radix * step : given;
+  KOKKOS_FORCEINLINE_FUNCTION int wrapped(int given, int radix) const {
+    return given < 0 ? given + radix * step : given;
   }
 
   /// The data streams past the caches, which keep the tables and the rows that wait.
@@ -88,7 +107,7 @@ struct WideEnds {
   KOKKOS_FORCEINLINE_FUNCTION void read_signal(Complex<Real> (&x)[Radix]) const {
     arch::Walk own(in() + position, step);
     arch::Walk mirror(in() + (step - position), step);
-    x[0] = {load(own.next()), load(in() + wrapped<Radix>(-position))};
+    x[0] = {load(own.next()), load(in() + wrapped(-position, Radix))};
     EMMER_UNROLL
     for (int r = 1; r < Radix; ++r) x[r] = {load(own.next()), load(mirror.next())};
   }
@@ -130,13 +149,16 @@ struct WideEnds {
     arch::Walk addresses(out() + (position + step), step);
     EMMER_UNROLL
     for (int r = 0; r < Radix; ++r) {
-      Real* const even = r == 0 ? out() + wrapped<Radix>(position) : addresses.next();
-      Real* const odd = r == 0 ? out() + wrapped<Radix>(position + 1) : even + 1;
-      Complex<Real> const samples = x[r] * scale;
-      if (writes_pairs) store(reinterpret_cast<Complex<Real>*>(even), samples);
-      if (!writes_pairs) store(even, samples.re);
-      if (!writes_pairs && !is_lone_row) store(odd, samples.im);
+      Real* const even = r == 0 ? out() + wrapped(position, Radix) : addresses.next();
+      write_samples(even, r == 0 ? out() + wrapped(position + 1, Radix) : even + 1, x[r]);
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_samples(Real* even, Real* odd, Complex<Real> x) const {
+    Complex<Real> const samples = x * scale;
+    if (writes_pairs) store(reinterpret_cast<Complex<Real>*>(even), samples);
+    if (!writes_pairs) store(even, samples.re);
+    if (!writes_pairs && !is_lone_row) store(odd, samples.im);
   }
 };
 

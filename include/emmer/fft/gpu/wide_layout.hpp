@@ -35,12 +35,14 @@ struct WideLayout {
   WideRows rows = {};
   int width = 1;  ///< The transforms of a team.
   int team_size = 0;
+  int prime_pairs = 0;  ///< PrimeSums::pairs, for the precision.
 
   WideLayout() = default;
 
   /// With all rows in scratch at once.
-  WideLayout(WideKind given_kind, GridShape const& shape, std::vector<int> const& forms)
-      : kind(given_kind) {
+  WideLayout(WideKind given_kind, GridShape const& shape, std::vector<int> const& forms,
+             int given_prime_pairs)
+      : kind(given_kind), prime_pairs(given_prime_pairs) {
     int const first_radix = wide_radices[forms.front()];
     columns = shape.points() / first_radix;
     int axis = 0;
@@ -52,7 +54,7 @@ struct WideLayout {
         axis_cells = done / first_radix;
         gap = shape.extents[++axis];
       }
-      int const radix = wide_radices[form];
+      int const radix = form == prime_form ? gap : wide_radices[form];
       gap /= radix;
       digits[stage_count++] = {form, radix, gap, gap * axis_cells, done};
       done *= radix;
@@ -69,9 +71,21 @@ struct WideLayout {
   }
   int cells() const { return row_cell(width, 0); }
 
-  /// Of a team, in one turn.
+  /// The radix of PrimeSums, or 0.
+  int prime() const {
+    WideDigit const& last = digits[stage_count - 1];
+    return last.form == prime_form ? last.radix : 0;
+  }
+
+  /// The threads that share a butterfly.
+  int parts(int s) const {
+    return digits[s].form == prime_form ? static_cast<int>(ceil_div(prime() / 2, prime_pairs)) : 1;
+  }
+
+  /// Of a team, in one turn. Each part counts as one.
   int butterflies(int s) const {
-    return width * (s == 0 ? rows.first_butterflies : rows.at_once * (columns / digits[s].radix));
+    return width * parts(s) *
+           (s == 0 ? rows.first_butterflies : rows.at_once * (columns / digits[s].radix));
   }
   int rounds(int s) const { return static_cast<int>(ceil_div(butterflies(s), team_size)); }
 

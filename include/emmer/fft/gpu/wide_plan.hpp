@@ -15,15 +15,26 @@ struct WidePlan {
   WideLayout layout;
   Table<Real, Space> twiddles;
   Kokkos::View<PackedEntry*, typename Space::memory_space> butterflies;
+  Kokkos::View<std::uint8_t*, typename Space::memory_space> powers;
 
   WidePlan(Context<Space>& context, Index key)
       : layout(plan_for<WideChoice<Real, In, Out>>(context, key).layout),
         twiddles(context.space(), list_twiddles<Real>(layout)),
         butterflies(upload<PackedEntry>(context.space(), "emmer::fft::table",
-                                        ButterflyList(layout, sizeof(Complex<Real>)).entries())) {}
+                                        ButterflyList(layout, sizeof(Complex<Real>)).entries())) {
+    if (layout.prime() != 0)
+      powers = upload<std::uint8_t>(context.space(), "emmer::fft::table",
+                                    generator_powers(layout.prime()));
+  }
+
+  PrimeSums<Real> prime_sums() const {
+    return {layout.prime(), powers.data(),
+            twiddles.data() + twiddle_entry(layout, layout.stage_count, 0)};
+  }
 
   Index bytes() const {
-    return twiddles.bytes() + static_cast<Index>(butterflies.size() * sizeof(PackedEntry));
+    return twiddles.bytes() +
+           static_cast<Index>(butterflies.size() * sizeof(PackedEntry) + powers.size());
   }
 };
 
@@ -42,6 +53,7 @@ void launch_wide(Context<Space>& context, GridShape const& shape, Batch<Real, In
                                    layout.rows,
                                    plan.butterflies.data(),
                                    plan.twiddles.data(),
+                                   plan.prime_sums(),
                                    layout.width,
                                    layout.team_size};
   for (int s = 0; s < layout.stage_count; ++s) kernel.stages[s] = layout.stage(s);

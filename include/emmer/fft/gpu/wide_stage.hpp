@@ -11,6 +11,7 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/gpu/wide_butterfly.hpp"
+#include "emmer/fft/gpu/wide_prime.hpp"
 
 namespace emmer::detail::fourier::gpu {
 
@@ -26,8 +27,11 @@ inline constexpr int wide_forms = static_cast<int>(
 template <int Form>
 inline constexpr int wide_radix = wide_radices[Form];
 
+/// The form of a stage of PrimeSums.
+inline constexpr int prime_form = std::size(wide_radices);
+
 struct WideStage {
-  int form;  ///< Its place in wide_radices.
+  int form;  ///< Its place in wide_radices, or prime_form.
   int rounds;
   int cell_step;
   int memory_step;  ///< Between the legs of the first or the last stage.
@@ -39,7 +43,7 @@ struct alignas(8) WideEntry {
 
   std::uint16_t cell = 0;  ///< Of the first leg, as is the position.
   std::int16_t position = 0;
-  std::uint16_t twiddle = 0;
+  std::uint16_t twiddle = 0;  ///< For PrimeSums, the first pair.
   std::uint8_t transform = idle;
   bool is_lone_row = false;
 };
@@ -70,17 +74,28 @@ struct WideRounds {
     }
   }
 
+  template <class Team>
+  EMMER_ONE_COPY KOKKOS_FUNCTION static PackedEntry run_sums(WideRounds self, PrimeSums<Real> sums,
+                                                             Team team, PackedEntry next) {
+    return self.run_rounds(team, next, [&](auto const& own, Complex<Real>* cell, int first_pair) {
+      sums.run(cell, first_pair, own.ends);
+    });
+  }
+
  private:
   /// With the forms inline, nvcc would find the kernel too large to inline itself, and would copy
   /// its arguments to the stack. It passes these in registers.
   template <int Radix, class Team>
   EMMER_ONE_COPY KOKKOS_FUNCTION static PackedEntry run_apart(WideRounds self, Team team,
                                                               PackedEntry next) {
-    return self.template run_form<Radix>(team, next);
+    return self.run_rounds(team, next, [](auto const& own, Complex<Real>* cell, int /*twiddle*/) {
+      own.template run<Radix>(cell);
+    });
   }
 
-  template <int Radix, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION PackedEntry run_form(Team const& team, PackedEntry next) const {
+  template <class Team, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION PackedEntry run_rounds(Team const& team, PackedEntry next,
+                                                     Work const& work) const {
     if (!shared.is_first) team.barrier();
     int round = 0;
     EMMER_NO_UNROLL
@@ -90,14 +105,15 @@ struct WideRounds {
       WideButterfly<Real, In, Out> own = shared;
       own.ends.position = arch::opaque<int>(entry.position);
       own.ends.is_lone_row = own.is_real && arch::opaque<int>(entry.is_lone_row) != 0;
-      own.twiddles += arch::opaque<unsigned>(entry.twiddle);
+      unsigned const twiddle = arch::opaque<unsigned>(entry.twiddle);
+      own.twiddles += twiddle;
       own.round = round;
       int const cell = arch::opaque<int>(entry.cell);
       int const transform = arch::opaque<int>(entry.transform);
       next = arch::load_read_only(entries + static_cast<unsigned>((round + 1) * team_size));
       if (transform >= transforms) continue;
       own.ends.line += transform * line_bytes;
-      own.template run<Radix>(team.template scratch<Complex<Real>>() + cell);
+      work(own, team.template scratch<Complex<Real>>() + cell, static_cast<int>(twiddle));
     } while (++round < rounds);
     return next;
   }

@@ -22,6 +22,7 @@ inline int twiddle_entry(WideLayout const& layout, int s, int place) {
   return entry;
 }
 
+/// The roots of PrimeSums follow the last stage's.
 template <class Real>
 std::vector<Complex<Real>> list_twiddles(WideLayout const& layout) {
   std::vector<Complex<Real>> entries(twiddle_entry(layout, layout.stage_count, 0));
@@ -34,6 +35,10 @@ std::vector<Complex<Real>> list_twiddles(WideLayout const& layout) {
       for (int i = 0; i < loaded_powers(digit.radix); ++i)
         entries[first + i * twiddle_run] = root(place * loaded_power(i));
     }
+  }
+  if (layout.prime() != 0) {
+    Roots<Real> const root(layout.prime());
+    for (int const power : generator_powers(layout.prime())) entries.push_back(root(power));
   }
   return entries;
 }
@@ -89,7 +94,19 @@ class ButterflyList {
       }
     }
     if (!is_last) spread_over_banks(begin);
+    if (digit.form == prime_form) repeat_for_parts(begin, layout_.parts(s));
     entries_.resize(begin + Index{layout_.rounds(s)} * layout_.team_size);
+  }
+
+  void repeat_for_parts(Index begin, int parts) {
+    std::vector<WideEntry> const whole(entries_.begin() + begin, entries_.end());
+    entries_.resize(begin);
+    for (int part = 0; part < parts; ++part) {
+      for (WideEntry entry : whole) {
+        entry.twiddle = static_cast<std::uint16_t>(part * layout_.prime_pairs);
+        entries_.push_back(entry);
+      }
+    }
   }
 
   /// The number is made of the digits of the other later stages, from the earliest.
