@@ -234,6 +234,20 @@ TYPED_TEST(EmulatedFft, NamesTheFunctionThatIsPastALimit) {
   EXPECT_TRUE(contains(fault(1, 1ULL << 50U), "emmer::ifft: a length of"));
 }
 
+TYPED_TEST(EmulatedFft, KeepsNoPlanThatAWarmCallWouldDrop) {
+  using Complex = Kokkos::complex<typename TestFixture::Real>;
+  for (Index const length : {64, 101, 289, 4 * 43, 1009, 10007, 24576}) {
+    auto const data = to_device(random_numbers<Complex>(length, 1));
+    emmer::Context<TypeParam> context;
+    context.template settings<emmer::FftSettings>().table_bytes = 0;
+    emmer::fft(context, data, data);
+    Recorder const recorder;
+    emmer::fft(context, data, data);
+    EXPECT_EQ(Recorder::allocations, std::vector<std::string>{}) << length;
+    EXPECT_EQ(Recorder::fences, std::vector<std::string>{}) << length;
+  }
+}
+
 TYPED_TEST(EmulatedFft, LeavesItsDataAloneWhenAnAllocationFails) {
   using Complex = Kokkos::complex<typename TestFixture::Real>;
   for (Index const length : {17, 64, 243, 289, 1009, 24576}) {

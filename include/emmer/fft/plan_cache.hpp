@@ -13,8 +13,9 @@
 
 namespace emmer::detail::fourier {
 
-/// A Context's plans and their tables, by type and length. None that the current call has used is
-/// ever dropped, so references to them last until the next call begins.
+/// A Context's plans and their tables, by type and length. They are dropped only as a call ends,
+/// and never those that it has used. Helping to make another plan is no use: a repeat of the call
+/// would not do it, and would wait to drop the helper.
 class PlanCache {
  public:
   using Key = std::pair<Index, std::type_index>;  // Lengths are the quicker to compare.
@@ -26,16 +27,16 @@ class PlanCache {
   void const* find(Key const& key) {
     auto const found = by_key_.find(key);
     if (found == by_key_.end()) return nullptr;
-    by_last_use_.splice(by_last_use_.end(), by_last_use_, found->second);
-    found->second->last_call = call_;
+    note_use(found->second);
     return found->second->plan.get();
   }
 
   void insert(Key const& key, std::shared_ptr<void> plan, Index table_bytes) {
     constexpr Index bookkeeping_bytes = 1024;
-    by_last_use_.push_back({key, std::move(plan), table_bytes + bookkeeping_bytes, call_});
-    by_key_.emplace(key, std::prev(by_last_use_.end()));
-    bytes_ += by_last_use_.back().bytes;
+    by_last_use_.push_front({key, std::move(plan), table_bytes + bookkeeping_bytes});
+    by_key_.emplace(key, by_last_use_.begin());
+    bytes_ += by_last_use_.front().bytes;
+    note_use(by_last_use_.begin());
   }
 
   bool can_shrink_to(Index bytes) const {
@@ -51,19 +52,27 @@ class PlanCache {
   }
 
  private:
+  friend class Making;
   friend class Rehearsal;
 
   struct Entry {
     Key key;
     std::shared_ptr<void> plan;
     Index bytes;
-    std::uint64_t last_call;
+    std::uint64_t last_call = 0;
   };
+
+  void note_use(std::list<Entry>::iterator entry) {
+    if (plans_in_making_ > 0) return;
+    by_last_use_.splice(by_last_use_.end(), by_last_use_, entry);
+    entry->last_call = call_;
+  }
 
   std::list<Entry> by_last_use_;
   std::map<Key, std::list<Entry>::iterator> by_key_;
   Index bytes_ = 0;
   std::uint64_t call_ = 0;
+  int plans_in_making_ = 0;
   bool is_rehearsing_ = false;
 };
 
@@ -81,6 +90,21 @@ class Rehearsal {
   bool was_on_;
 };
 
+/// Lives while a plan is made. That pauses a rehearsal, since a plan may transform its own tables.
+class Making {
+ public:
+  explicit Making(PlanCache& cache) : cache_(cache), paused_(cache, false) {
+    ++cache.plans_in_making_;
+  }
+  Making(Making const&) = delete;
+  Making& operator=(Making const&) = delete;
+  ~Making() { --cache_.plans_in_making_; }
+
+ private:
+  PlanCache& cache_;
+  Rehearsal paused_;
+};
+
 template <class Space>
 bool is_rehearsing(Context<Space>& context) {
   return resource<PlanCache>(context).is_rehearsing();
@@ -94,8 +118,10 @@ Plan const& plan_for(Context<Space>& context, Index length) {
   PlanCache::Key const key{length, typeid(Plan)};
   if (void const* const found = cache.find(key)) return *static_cast<Plan const*>(found);
 
-  Rehearsal const paused(cache, false);  // A plan may transform its own tables.
-  auto const plan = std::make_shared<Plan>(context, length);
+  auto const plan = [&] {
+    Making const making(cache);
+    return std::make_shared<Plan>(context, length);
+  }();
   cache.insert(key, plan, plan->bytes());
   return *plan;
 }
