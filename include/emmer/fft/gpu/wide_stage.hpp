@@ -105,7 +105,7 @@ struct WideRounds {
       WideButterfly<Real, In, Out> own = shared;
       own.ends.position = arch::opaque<int>(entry.position);
       own.ends.is_lone_row = own.is_real && arch::opaque<int>(entry.is_lone_row) != 0;
-      unsigned const twiddle = arch::opaque<unsigned>(entry.twiddle);
+      auto const twiddle = arch::opaque<unsigned>(entry.twiddle);
       own.twiddles += twiddle;
       own.round = round;
       int const cell = arch::opaque<int>(entry.cell);
