@@ -18,7 +18,7 @@
 
 namespace emmer::detail::fourier::gpu {
 
-/// Past this, Bluestein takes fewer instructions.
+/// The largest whose powers fit in a byte.
 inline constexpr int max_wide_prime = 251;
 
 template <class Real>
