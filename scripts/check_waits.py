@@ -26,6 +26,8 @@ WRITES_NO_REGISTER = re.compile(r"U?.SETP|FCHK|R2P|BAR|BR|CALL|RET|WARPSYNC|NANO
 # so a wait for a later one serves the earlier ones.
 SHARED_MEMORY_UNIT = ("LDS", "STS", "ATOMS", "SHFL")
 MEMORY_QUEUE = (*SHARED_MEMORY_UNIT, "LD", "ST", "LDG", "STG", "LDL", "STL", "ATOM", "ATOMG", "RED", "REDG")
+# Slow only on cards with few such units, sm_120 among them.
+DOUBLE_UNIT = ("DADD", "DMUL", "DFMA", "DSETP")
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,11 @@ class Instruction:
 
     @property
     def unit(self) -> str:
-        return "LDS" if self.name in SHARED_MEMORY_UNIT else self.name
+        return "LDS" if self.name in SHARED_MEMORY_UNIT else "DADD" if self.name in DOUBLE_UNIT else self.name
 
     @property
     def queue(self) -> str:
-        return "LD" if self.name in MEMORY_QUEUE else self.name
+        return "LD" if self.name in MEMORY_QUEUE else self.unit
 
     def excludes(self, other: "Instruction") -> bool:
         return self.guard != other.guard and self.guard.replace("!", "") == other.guard.replace("!", "")

@@ -54,6 +54,12 @@ class CheckWaits(unittest.TestCase):
         self.expect_sound(first, line("LDS R8, [R3]", written=1), use)
         self.expect_lost(first, line("LDG.E R8, desc[UR4][R2.64]", written=1), use)
 
+    def test_takes_arithmetic_on_doubles_as_one_unit(self):
+        first, use = line("DFMA R8, R20, R10, R8", written=0), line("DMUL R6, R58, R8", waits=[1])
+        self.expect_sound(first, line("DADD R12, R2, R4", written=1), use)
+        self.expect_lost(first, line("MUFU.RCP R12, R2", written=1), use)
+        self.expect_lost(first, use)
+
     def test_finds_an_operand_that_is_overwritten_too_soon(self):
         store = line("STS.64 [R2], R4", read=2)
         self.expect_lost(store, line("MOV R5, RZ"))
