@@ -5,6 +5,7 @@
 #include "support/arrays.hpp"
 #include "support/contracts.hpp"
 #include "support/fft_instances.hpp"
+#include "support/sort_checks.hpp"
 
 namespace test {
 namespace {
@@ -18,7 +19,7 @@ struct Work {
   emmer::CsrMatrix<float, Memory> sparse{4, 50'000, to_device<int>({0, 1, 1, 2, 2}),
                                          to_device<int>({5, 9}), to_device<float>({1, 2})};
 
-  void run(emmer::Context<Space>& context) const {
+  void run(emmer::Context<Space> const& context) const {
     emmer::bitonic_sort(context, keys);
     emmer::fft(context, signal, signal);
     emmer::spmv(context, 1, sparse, keys, 0, y);
@@ -65,6 +66,127 @@ TEST(Context, TakesItsTablesAndSettingsAlongWhenMoved) {
   EXPECT_EQ(std::as_const(third).settings<emmer::GemvSettings>().tile, 64);
 }
 
+/// As simulation codes are written: kernels that copy the whole object.
+struct Simulation {
+  emmer::Context<Space> context;
+  Array<int> keys = to_device<int>({1, 2, 3});
+
+  void step() const {
+    Kokkos::parallel_for(
+        "negate", Kokkos::RangePolicy<Space>(0, 3), KOKKOS_CLASS_LAMBDA(int i) {
+          Simulation const copy = *this;
+          copy.keys(i) *= -1;
+        });
+    emmer::stable_sort(context, keys);
+  }
+};
+
+TEST(Context, SharesItsStateWithItsCopiesEvenInAKernelsClosure) {
+  Simulation const simulation;
+  emmer::Context<Space> copy = simulation.context;
+  copy.settings<emmer::GemvSettings>().tile = 64;
+  copy.reserve(1000);
+  simulation.step();
+  EXPECT_EQ(to_host(simulation.keys), (std::vector<int>{-3, -2, -1}));
+  EXPECT_EQ(simulation.context.settings<emmer::GemvSettings>().tile, 64);
+  EXPECT_EQ(simulation.context.workspace_bytes(), 1000U);
+  copy.release();
+  EXPECT_EQ(simulation.context.workspace_bytes(), 0U);
+}
+
+/// A particle code's step, whose argsort holds a copy of the keys while it sorts.
+struct Particles {
+  Array<int> cells = to_device(std::vector<int>(120'000, 7));
+  Array<int> order = Array<int>("order", 120'000);
+
+  void step(emmer::Context<Space> const& context, Index count) const {
+    auto const some = [&](Array<int> const& all) { return Array<int>(all.data(), count); };
+    emmer::argsort(context, some(cells), some(order));
+    emmer::permute(context, some(order), some(cells));
+  }
+};
+
+TEST(Context, SeldomReallocatesAsACountCreepsUp) {
+  Particles const particles;
+  emmer::Context<Space> const context;
+  particles.step(context, 100'000);
+  std::size_t const needed = context.workspace_bytes();
+  Recorder const recorder;
+  for (Index count = 100'000; count <= 120'000; count += 500) particles.step(context, count);
+  EXPECT_LE(Recorder::allocations.size(), 2U);
+  EXPECT_LE(context.workspace_bytes(), needed * 3 / 2);
+}
+
+TEST(Context, TakesJustWhatItNeedsWhereThereIsNoRoomForMore) {
+  Particles const particles;
+  emmer::Context<Space> const exact;
+  emmer::Context<Space> const grown;
+  emmer::permute(exact, particles.order, particles.cells);
+  emmer::permute(grown, Array<int>("order", 110'000), Array<int>("cells", 110'000));
+  FailingAllocation const failure(0);
+  emmer::permute(grown, particles.order, particles.cells);
+  EXPECT_EQ(grown.workspace_bytes(), exact.workspace_bytes());
+}
+
+TEST(Context, AllocatesNothingWithinWhatIsReserved) {
+  Particles const particles;
+  emmer::Context<Space> const measure;
+  particles.step(measure, 120'000);
+  for (std::size_t const bytes : {measure.workspace_bytes(), measure.workspace_bytes() / 2}) {
+    emmer::Context<Space> const context;
+    context.reserve(bytes);
+    EXPECT_EQ(context.workspace_bytes(), bytes);
+    if (bytes < measure.workspace_bytes()) particles.step(context, 120'000);
+    Recorder const recorder;
+    particles.step(context, 120'000);
+    EXPECT_EQ(Recorder::allocations, std::vector<std::string>{});
+    EXPECT_EQ(to_host(particles.order), numbers<int>(120'000));
+  }
+  EXPECT_EQ(message_of([&] { measure.reserve(-1); }),
+            "emmer::Context::reserve: cannot reserve -1 bytes");
+}
+
+TEST(Context, NamesTheCallThatRanOutOfMemory) {
+  Particles const particles;
+  FailingAllocation const failure(0);
+  EXPECT_EQ(message_of<std::bad_alloc>([&] { particles.step(emmer::Context<Space>{}, 1000); }),
+            "emmer::argsort: the host is out of memory");
+}
+
+void expect_right_sorts(emmer::Context<Space> const& context, int seed) {
+  for (Index round = 0; round < 20; ++round) {
+    auto expected = random_numbers<float>(20'000 + 1000 * round, seed);
+    Kokkos::View<float*, Kokkos::SharedHostPinnedSpace> const keys("keys", expected.size());
+    std::ranges::copy(expected, keys.data());
+    emmer::stable_sort(context, keys);
+    context.space().fence();
+    std::ranges::sort(expected);
+    ASSERT_TRUE(std::ranges::equal(expected, std::span(keys.data(), keys.size())));
+  }
+}
+
+TEST(Context, LetsThreadsThatShareItTakeTurns) {
+  emmer::Context<Space> const context;
+  std::jthread const other(expect_right_sorts, context, 1);
+  expect_right_sorts(context, 2);
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST(Context, ServesTheUsersOwnOpenMpRegion) {
+  emmer::Context<Space> const shared;
+  emmer::Context<Space> const own[] = {emmer::Context(new_instance()),
+                                       emmer::Context(new_instance())};
+  int const levels = omp_get_max_active_levels();
+  omp_set_max_active_levels(2);  // Kokkos 5 launches inside a region only if that may nest.
+#pragma omp parallel for num_threads(2)
+  for (int thread = 0; thread < 2; ++thread) {
+    expect_right_sorts(own[thread], thread);
+    expect_right_sorts(shared, thread);
+  }
+  omp_set_max_active_levels(levels);
+}
+#endif
+
 TEST(Context, OpensARegionForEachCallAndClosesItAfterAnError) {
   static std::vector<std::string> events;
   events.clear();
@@ -75,10 +197,10 @@ TEST(Context, OpensARegionForEachCallAndClosesItAfterAnError) {
       [](char const* label) { events.emplace_back(label); });
   Kokkos::Tools::Experimental::set_pop_region_callback([] { events.emplace_back("end"); });
   work.run(context);
-  EXPECT_THROW(emmer::bitonic_sort_by_key(context, work.keys, work.y), std::invalid_argument);
+  EXPECT_THROW(emmer::spmv(context, 1, work.sparse, work.y, 0, work.keys), std::invalid_argument);
   EXPECT_EQ(events, (std::vector<std::string>{"emmer::bitonic_sort", "end", "emmer::fft", "end",
                                               "emmer::spmv", "end", "emmer::gemv", "end",
-                                              "emmer::bitonic_sort_by_key", "end"}));
+                                              "emmer::spmv", "end"}));
 }
 
 #ifdef KOKKOS_ENABLE_OPENMP

@@ -2,7 +2,7 @@
 
 #include "support/emulated_gpu.hpp"
 
-#include "support/batch_checks.hpp"
+#include "support/bad_orders.hpp"
 
 namespace test {
 namespace {
@@ -113,6 +113,29 @@ TEST(EmulatedChunks, SortKeysAloneAfterKeysWithValues) {
   check_chunked_sort<int>(context, random_keys<float>(400), 100, HostMemory::ordinary,
                           emmer::descending);
   check_chunked_sort(context, keys, 100, HostMemory::ordinary, emmer::ascending);
+}
+
+TEST(EmulatedBadOrder, LosesNothingInShortSorts) {
+  emmer::Context<Waves32> context;
+  for (Flaw const flaw : flaws) {
+    for (Index const length : {4, 1100}) check_flawed_sort<int>(context, flaw, length);
+    check_flawed_bitonic<int>(context, flaw, 700);
+  }
+}
+
+TEST(EmulatedBadOrder, LosesNothingInMerges) {
+  emmer::Context<Waves64> context;
+  for (Flaw const flaw : flaws) {
+    check_flawed_segments<int>(context, flaw, {5, 40, 700, 8200});
+    check_flawed_rows<int>(context, flaw, 2, 16'500, /*left=*/false);
+  }
+}
+
+TEST(EmulatedBadOrder, LosesNothingInChunks) {
+  emmer::Context<Waves32> context;
+  context.settings<emmer::SortSettings>().gpu_counting_length = 1;
+  for (Flaw const flaw : {Flaw::many_nans, Flaw::fickle})
+    check_flawed_chunks(context, flaw, 18'000, 6144);
 }
 
 /// Makes the allocation with this number fail, counting from 0, while it lives.

@@ -2,7 +2,7 @@
 
 #include "support/contracts.hpp"
 #include "support/emulated_gpu.hpp"
-#include "support/sparse_checks.hpp"
+#include "support/stop_checks.hpp"
 
 namespace test {
 namespace {
@@ -56,6 +56,16 @@ TEST(EmulatedSpmv64, MultipliesSeveralVectors) {
 TEST(EmulatedSpmv64, TransposesInParts) {
   emmer::Context<Waves64> context;
   check_transposed<double>(context, RandomCsr<double>(row_lengths(300, 110), 200));
+}
+
+TEST(EmulatedStop, InProducts) {
+  expect_products_to_stop<Waves64>(Csr(std::vector<Index>(100, 5), 100));
+  expect_products_to_stop<Waves64>(Csr(lengths_around_cuts(), 100));
+  expect_products_to_stop<Waves64>(Csr(row_lengths(100, 5), 100), /*transposed=*/true);
+}
+
+TEST(EmulatedStop, InASegmentedSort) {
+  expect_segments_to_stop<Waves64>();
 }
 
 TYPED_TEST(EmulatedSpmv, LeavesYAloneWhenAnAllocationFails) {

@@ -364,6 +364,13 @@ TEST(FftArguments, AreCheckedBeforeAnythingIsWritten) {
   EXPECT_EQ(fault(a, b, {2}), "emmer::fft: axis 2 is out of range for a View of rank 2");
   EXPECT_EQ(fault(a, b, {-3}), "emmer::fft: axis -3 is out of range for a View of rank 2");
   EXPECT_EQ(fault(a, b, {1, -1}), "emmer::fft: axis 1 is named twice");
+  EXPECT_TRUE(contains(fault(a, b, emmer::Axes(std::vector<int>{})),
+                       "emmer::fft: the list of axes is empty"));
+  Kokkos::View<Complex**, Kokkos::LayoutStride, Memory> const folded(
+      b.data(), Kokkos::LayoutStride(6, 4, 8, 1));
+  EXPECT_EQ(
+      message_of([&] { emmer::fft(Space{}, a, folded); }),
+      "emmer::fft: the 6 x 8 elements of the output overlap each other, with strides of 4, 1");
   auto const overlap = fault(Matrix(b.data(), 5, 8), Matrix(b.data() + 8, 5, 8));
   EXPECT_TRUE(contains(overlap, "emmer::fft: the input (5 x 8 at "));
   EXPECT_TRUE(contains(overlap, ") overlap"));
@@ -399,8 +406,12 @@ TEST(FftArguments, OfRealTransformsMustHaveAHalfSpectrum) {
   EXPECT_EQ(message_of([&] { emmer::irfft(Space{}, spectra, Rows<float>("long", 6, 10)); }),
             "emmer::irfft: the real View is 6 x 10, so axis 1 of the complex one must have extent "
             "6, but that is 6 x 5");
-  EXPECT_EQ(message_of([&] { emmer::rfft(Space{}, signals, spectra, {.axes = {1, 0}}); }),
-            "emmer::rfft: the input is 6 x 8 but the output is 6 x 5");
+  EXPECT_EQ(
+      message_of([&] { emmer::rfft(Space{}, signals, spectra, {.axes = {1, 0}}); }),
+      "emmer::rfft: the real View is 6 x 8 and the complex one 6 x 5, which halves axis 1, but the "
+      "halved axis is the last in `axes`, here 0; name axis 1 last");
+  EXPECT_EQ(message_of([&] { emmer::rfft(Space{}, signals, Rows<Complex>("short", 5, 5)); }),
+            "emmer::rfft: the input is 6 x 8 but the output is 5 x 5");
   EXPECT_EQ(message_of([&] { emmer::irfft(Space{}, spectra, signals, {.axes = {0, -2}}); }),
             "emmer::irfft: axis 0 is named twice");
   Rows<float> const alias(reinterpret_cast<float*>(spectra.data()), 6, 8);

@@ -30,7 +30,7 @@ using Cases = std::initializer_list<std::pair<std::string, std::string>>;
 /// Checks that the matrix is valid, and its rows sorted and without repeats.
 template <class Matrix>
 void check_sorted(Matrix const& matrix) {
-  emmer::detail::sparse::validate_csr(Space{}, matrix);
+  emmer::detail::sparse::validate_csr("validate", Space{}, matrix);
   auto const offsets = to_host(matrix.row_offsets());
   auto const columns = to_host(matrix.columns());
   for (Index row = 0; row < matrix.rows(); ++row) {
@@ -205,6 +205,8 @@ TEST_F(MarketReading, TakesFilesAsPeopleSaveThem) {
            banner() + body,
            "\xEF\xBB\xBF" + banner() + body + "\n",
            "% Saved by hand\n\n" + banner() + body,
+           "% MatrixMarket matrix of a test\n" + banner() + body,
+           "%% MatrixMarket matrix coordinate real general\n" + body,
            banner() + "%" + std::string(200'000, 'x') + "\n" + padded_body,
            "%%MatrixMarket matrix coordinate real general\r%\r2 2 2\r1 1 1.5\r2 2 -3\r"s,
            "%%MatrixMarket matrix coordinate real general\r\n2 2 2\r\n1 1 1.5\r\n2 2 -3\r\n\r\n"s,
@@ -564,6 +566,30 @@ TEST_F(MarketWriting, WritesIntoAFileWithoutAName) {
   EXPECT_EQ(text_of(path), small_text);
   EXPECT_EQ(files_in_folder(), 0);
   close(descriptor);
+}
+
+TEST_F(MarketWriting, GoesOnWhereRedirectedOutputStands) {
+  std::fflush(stdout);
+  int const terminal = dup(STDOUT_FILENO);
+  int const log = open(path.c_str(), O_WRONLY | O_CREAT, 0600);
+  dup2(log, STDOUT_FILENO);
+  std::printf("before ");
+  emmer::write_matrix_market(Space{}, "/dev/stdout", small);
+  std::printf("after");
+  std::fflush(stdout);
+  dup2(terminal, STDOUT_FILENO);
+  close(terminal);
+  close(log);
+  EXPECT_EQ(text_of(path), "before " + small_text + "after");
+}
+
+TEST_F(MarketWriting, RefusesADescriptorThatIsOnlyForReading) {
+  save("kept");
+  int const descriptor = open(path.c_str(), O_RDONLY);
+  EXPECT_THROW(emmer::write_matrix_market(Space{}, "/dev/fd/" + std::to_string(descriptor), small),
+               std::runtime_error);
+  close(descriptor);
+  EXPECT_EQ(text_of(path), "kept");
 }
 
 TEST_F(MarketWriting, LabelsItsWork) {

@@ -43,6 +43,29 @@ TEST(Overlap, AgreesWithComparingEveryByte) {
   EXPECT_GT(overlapping, 500);
 }
 
+TEST(Overlap, OfAViewWithItselfAgreesWithComparingEveryElement) {
+  std::vector<float> memory(500);
+  std::mt19937 engine(1);
+  auto const up_to = [&](unsigned most) { return 1 + engine() % most; };
+  int overlapping = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    Kokkos::View<float***, Kokkos::LayoutStride, Kokkos::HostSpace> const view(
+        memory.data(),
+        Kokkos::LayoutStride(up_to(4), up_to(12), up_to(4), up_to(12), up_to(4), up_to(30)));
+    std::set<float const*> elements;
+    for (std::size_t i = 0; i < view.size(); ++i) {
+      elements.insert(&view(i % view.extent(0), i / view.extent(0) % view.extent(1),
+                            i / view.extent(0) / view.extent(1)));
+    }
+    std::string const message =
+        message_of([&] { emmer::detail::require_distinct_elements("fft", "the output", view); });
+    ASSERT_EQ(message.starts_with("emmer::fft: "), elements.size() < view.size())
+        << "trial " << trial;
+    overlapping += elements.size() < view.size() ? 1 : 0;
+  }
+  EXPECT_GT(overlapping, 500);
+}
+
 /// Only addresses are compared, so the memory need not exist.
 TEST(Overlap, TellsHugeInterleavedViewsApart) {
   std::array<float, 4> memory{};

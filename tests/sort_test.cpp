@@ -209,6 +209,10 @@ TEST_P(Sort, SurvivesARandomRun) {
 TEST_P(Sort, TakesTheStandardOrders) {
   check_sort(context, random_keys<unsigned>(5000), std::less<>{});
   check_sort(context, random_keys<std::int64_t>(5000), std::greater<>{});
+  using emmer::detail::sorting::KnownOrder;
+  static_assert(std::same_as<KnownOrder<float, std::ranges::less>, emmer::Ascending>);
+  static_assert(std::same_as<KnownOrder<int, std::ranges::greater>, emmer::Descending>);
+  static_assert(std::same_as<KnownOrder<long double, std::less<long double>>, emmer::Ascending>);
 }
 
 TEST_P(Sort, FindsTheStableOrderWithoutTouchingTheKeys) {

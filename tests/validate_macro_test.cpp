@@ -13,8 +13,7 @@ TEST(ValidateMacro, MakesEveryCallCheckDeviceData) {
   auto const y = to_device<float>({5});
   EXPECT_TRUE(
       contains(message_of([&] { emmer::spmv(Space{}, 1, matrix, Array<float>("x", 2), 0, y); }),
-               "column 2"));
-  EXPECT_TRUE(contains(message_of([&] { emmer::to_ellpack_r(Space{}, matrix); }), "column 2"));
+               "emmer::spmv: entry 0 has column 2"));
   EXPECT_EQ(to_host(y)[0], 5);
 }
 
@@ -37,7 +36,7 @@ TEST(ValidateMacro, MakesSortsCheckOffsetsAndIndices) {
   auto const keys = to_device<char>({3, 2, 1});
   EXPECT_TRUE(
       contains(message_of([&] { emmer::segmented_sort(Space{}, keys, to_device<int>({0, 3, 2})); }),
-               "decrease from 3"));
+               "emmer::segmented_sort: the offsets decrease from 3"));
   EXPECT_EQ(message_of([&] { emmer::permute(Space{}, to_device<int>({1, -1, 0}), keys); }),
             "emmer::permute: index 1 is -1, but must be from 0 to 2");
   EXPECT_EQ(to_host(keys), (std::vector<char>{3, 2, 1}));

@@ -122,6 +122,34 @@ TYPED_TEST(Stage, TakesViewsWithGaps) {
   EXPECT_EQ(this->host, (std::vector<int>{11, 12, 13, 14, 15, 16}));
 }
 
+TYPED_TEST(Stage, DeliversOrStopsWhereTheViewOutlivesIt) {
+  auto const keep_only_the_view = [&] {
+    auto const view = emmer::stage(this->context, this->host, emmer::Access::read_write).view();
+    this->add_ten(view);
+    Kokkos::fence();
+  };
+  if (this->copies) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_DEATH(keep_only_the_view(), "emmer::stage: the View outlives");
+  } else {
+    keep_only_the_view();
+    EXPECT_EQ(this->host[0], 11);
+  }
+  auto const only_read = emmer::stage(this->context, this->host, emmer::Access::read).view();
+  EXPECT_EQ(to_host(only_read), this->host);
+}
+
+TYPED_TEST(Stage, LetsAViewOutliveANamedLoan) {
+  typename decltype(emmer::stage(this->context, this->host,
+                                 emmer::Access::read_write))::view_type view;
+  {
+    auto const staged = emmer::stage(this->context, this->host, emmer::Access::read_write);
+    view = staged.view();
+    this->add_ten(view);
+  }
+  EXPECT_EQ(this->host[0], 11);
+}
+
 TYPED_TEST(Stage, TakesAnEmptyRange) {
   std::vector<int> empty;
   EXPECT_EQ(emmer::stage(this->context, empty, emmer::Access::read_write).view().size(), 0U);

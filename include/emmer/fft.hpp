@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/fft/checks.hpp"
 #include "emmer/fft/dispatch.hpp"
 #include "emmer/fft/frequencies.hpp"
@@ -13,7 +13,7 @@
 #include "emmer/fft/shift.hpp"
 #include "emmer/fft/team.hpp"
 
-namespace emmer {
+namespace emmer::inline EMMER_ISA {
 
 /// out(k) = the sum over n of in(n) exp(-2 pi i n k / length), along each of the chosen axes; the
 /// other axes are the batch. It works in place where `out` is `in`.
@@ -93,9 +93,9 @@ void fftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
   using namespace detail;
   auto const rotations = fourier::checked_shift<SpaceOf<On>>("fftshift", in, out, axes, false);
   if (out.size() == 0) return;
-  auto&& context = context_of(on);
-  Region const region("fftshift");
-  fourier::shift(context, in.data(), out.data(), rotations);
+  arch::run_call("fftshift", on, [&](ContextOf<On>& context) {
+    fourier::shift(context, in.data(), out.data(), rotations);
+  });
 }
 
 /// The inverse of fftshift, from which it differs only for odd lengths.
@@ -104,9 +104,9 @@ void ifftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
   using namespace detail;
   auto const rotations = fourier::checked_shift<SpaceOf<On>>("ifftshift", in, out, axes, true);
   if (out.size() == 0) return;
-  auto&& context = context_of(on);
-  Region const region("ifftshift");
-  fourier::shift(context, in.data(), out.data(), rotations);
+  arch::run_call("ifftshift", on, [&](ContextOf<On>& context) {
+    fourier::shift(context, in.data(), out.data(), rotations);
+  });
 }
 
 namespace team {
@@ -134,4 +134,4 @@ KOKKOS_FUNCTION void ifft(Member const& member, Data const& data, Norm norm = No
 }
 
 }  // namespace team
-}  // namespace emmer
+}  // namespace emmer::inline EMMER_ISA

@@ -2,19 +2,19 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/arch/in_team.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/product.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/core/transposed.hpp"
 #include "emmer/dense/arguments.hpp"
 #include "emmer/dense/dispatch.hpp"
 #include "emmer/dense/settings.hpp"
 #include "emmer/dense/team.hpp"
 
-namespace emmer {
+namespace emmer::inline EMMER_ISA {
 
 /// y = alpha M x + beta y, for a View M, transposed(M) or conjugate_transposed(M). M has rank 2 and
 /// the vectors rank 1; for a batch, each has one more axis, which comes first.
@@ -36,16 +36,16 @@ void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y c
   check_vectors("gemv", entries.rows, entries.cols, x, y, axis);
   require_apart("gemv", "the matrix", dense::stored(matrix), "y", y);
   auto const operands = operands_of(alpha, x, beta, y, axis);
-  auto&& context = context_of(on);
-
-  Region const region("gemv");
-  if constexpr (is_batch) {
-    dense::multiply(context, entries, operands, dense::checked_steps(dense::stored(matrix), x, y));
-  } else {
-    auto const settings = settings_of<GemvSettings>(context);
-    dense::check_settings("gemv", settings);
-    dense::multiply(context, settings, entries, operands);
-  }
+  arch::run_call("gemv", on, [&](ContextOf<On>& context) {
+    if constexpr (is_batch) {
+      dense::multiply(context, entries, operands,
+                      dense::checked_steps(dense::stored(matrix), x, y));
+    } else {
+      auto const settings = settings_of<GemvSettings>(context);
+      dense::check_settings("gemv", settings);
+      dense::multiply(context, settings, entries, operands);
+    }
+  });
 }
 
 namespace team {
@@ -68,9 +68,9 @@ KOKKOS_FUNCTION void gemv(Member const& member, Alpha alpha, Matrix const& matri
   arch::check_team_vectors(
       entries.rows, entries.cols, x, y,
       "emmer::team::gemv: x needs an element for each column, and y for each row",
-      "emmer::team::gemv: x and y overlap");
+      "emmer::team::gemv: x and y overlap, or y has a stride of 0");
   dense::multiply_by_team(member, entries, operands_of(alpha, x, beta, y));
 }
 
 }  // namespace team
-}  // namespace emmer
+}  // namespace emmer::inline EMMER_ISA

@@ -3,15 +3,15 @@
 #include <Kokkos_Core.hpp>
 #include <filesystem>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
 #include "emmer/sparse/market/read.hpp"
 #include "emmer/sparse/market/write.hpp"
 
-namespace emmer {
+namespace emmer::inline EMMER_ISA {
 
 /// Reads a coordinate or array file into the memory of `on`; a vector is one column. Symmetry is
 /// expanded, rows are sorted by column, repeated entries are summed and zeros are kept. A fault in
@@ -21,8 +21,9 @@ template <detail::FloatingScalar Value, detail::IndexInteger Ordinal = int,
 CsrMatrix<Value, typename detail::SpaceOf<On>::memory_space, Ordinal, Offset> read_matrix_market(
     On&& on, std::filesystem::path const& path) {
   using namespace detail;
-  Region const region("read_matrix_market");
-  return market::read_file<Value, Ordinal, Offset>(path).in_memory_of(space_of(on));
+  return arch::run_call("read_matrix_market", space_of(on), [&](ContextOf<On>& context) {
+    return market::read_file<Value, Ordinal, Offset>(path).in_memory_of(context.space());
+  });
 }
 
 /// Writes a general coordinate file that reads back exactly, once the work on `on` is done. An
@@ -33,13 +34,14 @@ template <detail::Executor On, detail::FloatingScalar Value, class Memory,
 void write_matrix_market(On&& on, std::filesystem::path const& path,
                          CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   using namespace detail;
-  Region const region("write_matrix_market");
-  space_of(on).fence("emmer::sparse::write");
-  if constexpr (can_access<SpaceOf<On>, Memory>) {
-    market::write_file(space_of(on), path, matrix);
-  } else {
-    market::write_file(typename Memory::execution_space{}, path, matrix);
-  }
+  arch::run_call("write_matrix_market", space_of(on), [&](ContextOf<On>& context) {
+    context.space().fence("emmer::sparse::write");
+    if constexpr (can_access<SpaceOf<On>, Memory>) {
+      market::write_file(context.space(), path, matrix);
+    } else {
+      market::write_file(typename Memory::execution_space{}, path, matrix);
+    }
+  });
 }
 
-}  // namespace emmer
+}  // namespace emmer::inline EMMER_ISA

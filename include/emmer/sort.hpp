@@ -1,7 +1,8 @@
 #pragma once
 
 // In each function, `on` is an execution space instance or a Context, and `order` is
-// emmer::ascending, emmer::descending or any strict weak order.
+// emmer::ascending, emmer::descending or any strict weak order. With an order that is none, a sort
+// still ends with the elements that it began with, in some order.
 
 #include <Kokkos_Core.hpp>
 
@@ -9,12 +10,10 @@
 #include <limits>
 #include <utility>
 
-#include "emmer/arch/offsets.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/checks.hpp"
 #include "emmer/sort/chunks.hpp"
@@ -24,35 +23,43 @@
 #include "emmer/sort/settings.hpp"
 #include "emmer/sort/team.hpp"
 
-namespace emmer {
+namespace emmer::inline EMMER_ISA {
 
 /// Sorts in place, by the fastest algorithm for the type, size and backend. Not stable.
 template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
 void sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "sort");
-  check_arguments<detail::SpaceOf<On>, 1, Order>(call.function(), keys);
-  sort_array<Stability::unstable>(call.context(), pairs_of(keys), detail::extent_of(keys), order);
+  char const* const function = "sort";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_array<Stability::unstable>(context, pairs_of(keys), extent_of(keys), order);
+  });
 }
 
 /// Sorts in place, and leaves equivalent keys in the order they had.
 template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
 void stable_sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "stable_sort");
-  check_arguments<detail::SpaceOf<On>, 1, Order>(call.function(), keys);
-  sort_array<Stability::stable>(call.context(), pairs_of(keys), detail::extent_of(keys), order);
+  char const* const function = "stable_sort";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_array<Stability::stable>(context, pairs_of(keys), extent_of(keys), order);
+  });
 }
 
 /// As stable_sort, and moves each value with its key.
 template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
           detail::OrderObject Order = Ascending>
 void sort_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "sort_by_key");
-  check_arguments<detail::SpaceOf<On>, 1, Order>(call.function(), keys, values);
-  sort_array<Stability::stable>(call.context(), pairs_of(keys, values), detail::extent_of(keys),
-                                order);
+  char const* const function = "sort_by_key";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys, values);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_array<Stability::stable>(context, pairs_of(keys, values), extent_of(keys), order);
+  });
 }
 
 /// Sets indices(i) to the index of the key that a stable sort would put at i.
@@ -61,20 +68,22 @@ template <detail::Executor On, detail::AnyView Keys, detail::AnyView Indices,
 void argsort(On&& on, Keys const& keys, Indices const& indices, Order order = {}) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "argsort");
+  char const* const function = "argsort";
   check_sortable<SpaceOf<On>, 1, typename Keys::non_const_type>();
   check_order<ElementOf<Keys>, Order>();
   check_indices<SpaceOf<On>, Indices>();
   static_assert(is_writable<Indices>, "emmer: argsort's indices must not be const.");
   Index const length = extent_of(keys);
   auto const greatest = std::numeric_limits<ElementOf<Indices>>::max();
-  require(length == extent_of(indices), call.function(), "there are ", length, " keys but ",
+  require(length == extent_of(indices), function, "there are ", length, " keys but ",
           extent_of(indices), " indices");
-  require(std::cmp_less_equal(length - 1, greatest), call.function(), "there are ", length,
+  require(std::cmp_less_equal(length - 1, greatest), function, "there are ", length,
           " keys, but the greatest index that the type can hold is ", greatest);
-  require_no_zero_stride(call.function(), "the indices", indices);
-  require_apart(call.function(), "keys", keys, "indices", indices);
-  sort_places(call.context(), read_only(keys), strided(indices), length, order);
+  require_distinct_elements(function, "the indices", indices);
+  require_apart(function, "keys", keys, "indices", indices);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_places(context, read_only(keys), strided(indices), length, order);
+  });
 }
 
 /// In place, a(i) <- a(indices(i)) for each array. In one of a higher rank, whole rows move.
@@ -82,52 +91,66 @@ template <detail::Executor On, detail::AnyView Indices, detail::AnyView... Array
 void permute(On&& on, Indices const& indices, Arrays const&... arrays) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "permute");
+  char const* const function = "permute";
   check_permutation<SpaceOf<On>>(indices, arrays...);
-  if constexpr (validate_every_call) require_indices_in_range(space_of(on), indices);
-  // All of the room is reserved before any array moves.
-  (workspace<ElementOf<Arrays>>(call.context(), static_cast<Index>(arrays.size())), ...);
-  (permute_rows(call.context(), read_only(indices), Rows<ElementOf<Arrays>>(arrays)), ...);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    if constexpr (validate_every_call) require_indices_in_range(context.space(), indices);
+    // All of the room is reserved before any array moves.
+    (workspace<ElementOf<Arrays>>(context, static_cast<Index>(arrays.size())), ...);
+    (permute_rows(context, read_only(indices), Rows<ElementOf<Arrays>>(arrays)), ...);
+  });
 }
 
 /// Sorts in place with Batcher's network: any length, no workspace, not stable.
 template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
 void bitonic_sort(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "bitonic_sort");
-  check_arguments<detail::SpaceOf<On>, 1, Order>(call.function(), keys);
-  bitonic(call.context(), pairs_of(keys), detail::extent_of(keys), order);
+  char const* const function = "bitonic_sort";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    bitonic(context, pairs_of(keys), extent_of(keys), order);
+  });
 }
 
 /// As bitonic_sort, and moves each value with its key.
 template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
           detail::OrderObject Order = Ascending>
 void bitonic_sort_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "bitonic_sort_by_key");
-  check_arguments<detail::SpaceOf<On>, 1, Order>(call.function(), keys, values);
-  bitonic(call.context(), pairs_of(keys, values), detail::extent_of(keys), order);
+  char const* const function = "bitonic_sort_by_key";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys, values);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    bitonic(context, pairs_of(keys, values), extent_of(keys), order);
+  });
 }
 
 /// Sorts each row of a rank-2 View. Not stable.
 template <detail::Executor On, detail::AnyView Keys, detail::OrderObject Order = Ascending>
 void sort_rows(On&& on, Keys const& keys, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "sort_rows");
-  check_arguments<detail::SpaceOf<On>, 2, Order>(call.function(), keys);
-  sort_each_row<Stability::unstable>(call.context(), rows_of(keys), detail::extent_of(keys, 0),
-                                     detail::extent_of(keys, 1), order);
+  char const* const function = "sort_rows";
+  check_arguments<SpaceOf<On>, 2, Order>(function, keys);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_each_row<Stability::unstable>(context, rows_of(keys), extent_of(keys, 0),
+                                       extent_of(keys, 1), order);
+  });
 }
 
 /// As sort_rows, but stable, and moves each value with its key.
 template <detail::Executor On, detail::AnyView Keys, detail::AnyView Values,
           detail::OrderObject Order = Ascending>
 void sort_rows_by_key(On&& on, Keys const& keys, Values const& values, Order order = {}) {
+  using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "sort_rows_by_key");
-  check_arguments<detail::SpaceOf<On>, 2, Order>(call.function(), keys, values);
-  sort_each_row<Stability::stable>(call.context(), rows_of(keys, values),
-                                   detail::extent_of(keys, 0), detail::extent_of(keys, 1), order);
+  char const* const function = "sort_rows_by_key";
+  check_arguments<SpaceOf<On>, 2, Order>(function, keys, values);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    sort_each_row<Stability::stable>(context, rows_of(keys, values), extent_of(keys, 0),
+                                     extent_of(keys, 1), order);
+  });
 }
 
 /// Throws unless `offsets` cut `keys` into segments: they never decrease, and stay within the keys.
@@ -137,9 +160,9 @@ void validate(On&& on, Keys const& keys, Offsets const& offsets) {
   using namespace detail;
   static_assert(rank_of<Keys> == 1, "emmer: keys must have rank 1.");
   sorting::check_indices<SpaceOf<On>, Offsets>();
-  Region const region("validate");
-  require_ordered_offsets(space_of(on), "emmer::sort::validate", "the offsets", offsets,
-                          extent_of(keys));
+  arch::run_call("validate", space_of(on), [&](ContextOf<On>& context) {
+    sorting::require_segments("validate", context.space(), keys, offsets);
+  });
 }
 
 /// Sorts each segment [offsets(s), offsets(s + 1)), and leaves all other keys alone. Not stable.
@@ -148,13 +171,15 @@ template <detail::Executor On, detail::AnyView Keys, detail::AnyView Offsets,
 void segmented_sort(On&& on, Keys const& keys, Offsets const& offsets, Order order = {}) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "segmented_sort");
-  check_arguments<SpaceOf<On>, 1, Order>(call.function(), keys);
+  char const* const function = "segmented_sort";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys);
   check_indices<SpaceOf<On>, Offsets>();
-  require_apart(call.function(), "keys", keys, "offsets", offsets);
-  if constexpr (validate_every_call) emmer::validate(on, keys, offsets);
-  sort_segments<Stability::unstable>(call.context(), pairs_of(keys), extent_of(keys),
-                                     read_only(offsets), extent_of(offsets) - 1, order);
+  require_apart(function, "keys", keys, "offsets", offsets);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    if constexpr (validate_every_call) require_segments(function, context.space(), keys, offsets);
+    sort_segments<Stability::unstable>(context, pairs_of(keys), extent_of(keys), read_only(offsets),
+                                       extent_of(offsets) - 1, order);
+  });
 }
 
 /// As segmented_sort, but stable, and moves each value with its key.
@@ -164,14 +189,16 @@ void segmented_sort_by_key(On&& on, Keys const& keys, Values const& values, Offs
                            Order order = {}) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "segmented_sort_by_key");
-  check_arguments<SpaceOf<On>, 1, Order>(call.function(), keys, values);
+  char const* const function = "segmented_sort_by_key";
+  check_arguments<SpaceOf<On>, 1, Order>(function, keys, values);
   check_indices<SpaceOf<On>, Offsets>();
-  require_apart(call.function(), "keys", keys, "offsets", offsets);
-  require_apart(call.function(), "values", values, "offsets", offsets);
-  if constexpr (validate_every_call) emmer::validate(on, keys, offsets);
-  sort_segments<Stability::stable>(call.context(), pairs_of(keys, values), extent_of(keys),
-                                   read_only(offsets), extent_of(offsets) - 1, order);
+  require_apart(function, "keys", keys, "offsets", offsets);
+  require_apart(function, "values", values, "offsets", offsets);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    if constexpr (validate_every_call) require_segments(function, context.space(), keys, offsets);
+    sort_segments<Stability::stable>(context, pairs_of(keys, values), extent_of(keys),
+                                     read_only(offsets), extent_of(offsets) - 1, order);
+  });
 }
 
 /// Sorts each `chunk_length` keys of a host View, which need not fit on the device, and waits.
@@ -182,13 +209,14 @@ void sort_chunks(On&& on, Keys const& host_keys, Length chunk_length, Order orde
                  ChunkTimes* times = nullptr) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "sort_chunks");
-  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(call.function(), host_keys);
+  char const* const function = "sort_chunks";
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(function, host_keys);
   Index const length = extent_of(host_keys);
-  Index const chunk = checked_chunk_length(call.function(), chunk_length, length);
-  ChunkTimes const measured =
-      sort_each_chunk(call.context(), strided(host_keys), length, chunk, order);
-  if (times != nullptr) *times = measured;
+  Index const chunk = checked_chunk_length(function, chunk_length, length);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    ChunkTimes const measured = sort_each_chunk(context, strided(host_keys), length, chunk, order);
+    if (times != nullptr) *times = measured;
+  });
 }
 
 /// As stable_sort, for a host View of which the device holds a few chunks at a time. It waits.
@@ -199,13 +227,14 @@ void chunked_sort(On&& on, Keys const& host_keys, Length chunk_length, Order ord
                   ChunkTimes* times = nullptr) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "chunked_sort");
-  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(call.function(), host_keys);
+  char const* const function = "chunked_sort";
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(function, host_keys);
   Index const length = extent_of(host_keys);
-  Index const chunk = checked_chunk_length(call.function(), chunk_length, length);
-  ChunkTimes const measured =
-      sort_in_chunks(call.context(), pairs_of(host_keys), length, chunk, order);
-  if (times != nullptr) *times = measured;
+  Index const chunk = checked_chunk_length(function, chunk_length, length);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    ChunkTimes const measured = sort_in_chunks(context, pairs_of(host_keys), length, chunk, order);
+    if (times != nullptr) *times = measured;
+  });
 }
 
 /// As chunked_sort, and moves each value with its key.
@@ -215,14 +244,15 @@ void chunked_sort_by_key(On&& on, Keys const& host_keys, Values const& host_valu
                          Length chunk_length, Order order = {}, ChunkTimes* times = nullptr) {
   using namespace detail;
   using namespace detail::sorting;
-  Call call(on, "chunked_sort_by_key");
-  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(call.function(), host_keys,
-                                                               host_values);
+  char const* const function = "chunked_sort_by_key";
+  check_arguments<Kokkos::DefaultHostExecutionSpace, 1, Order>(function, host_keys, host_values);
   Index const length = extent_of(host_keys);
-  Index const chunk = checked_chunk_length(call.function(), chunk_length, length);
-  ChunkTimes const measured =
-      sort_in_chunks(call.context(), pairs_of(host_keys, host_values), length, chunk, order);
-  if (times != nullptr) *times = measured;
+  Index const chunk = checked_chunk_length(function, chunk_length, length);
+  run_sort(function, on, [&](ContextOf<On>& context) {
+    ChunkTimes const measured =
+        sort_in_chunks(context, pairs_of(host_keys, host_values), length, chunk, order);
+    if (times != nullptr) *times = measured;
+  });
 }
 
 // The sorts that take chunks, timed and in ascending order.
@@ -280,4 +310,4 @@ KOKKOS_FUNCTION void sort(Member const& member, Keys const& keys, Values const& 
 }
 
 }  // namespace team
-}  // namespace emmer
+}  // namespace emmer::inline EMMER_ISA

@@ -5,26 +5,26 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/arch/in_team.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/product.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/core/transposed.hpp"
 #include "emmer/sparse/arguments.hpp"
 #include "emmer/sparse/checks.hpp"
 #include "emmer/sparse/convert.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
 #include "emmer/sparse/dispatch.hpp"
-#include "emmer/sparse/same_pattern.hpp"
+#include "emmer/sparse/refresh.hpp"
 #include "emmer/sparse/settings.hpp"
 #include "emmer/sparse/snapshot.hpp"
 #include "emmer/sparse/team.hpp"
 #include "emmer/sparse/transpose.hpp"
 #include "emmer/sparse/validation.hpp"
 
-namespace emmer {
+namespace emmer::inline EMMER_ISA {
 
 template <class Matrix>
   requires detail::sparse::AnyCsr<Matrix> || detail::sparse::AnySnapshot<Matrix>
@@ -47,18 +47,18 @@ template <detail::Executor On, detail::sparse::AnyCsr Matrix>
 void validate(On&& on, Matrix const& matrix) {
   using namespace detail;
   sparse::check_memory<SpaceOf<On>, Matrix>();
-  Region const region("validate");
-  sparse::validate_csr(space_of(on), sparse::as_csr(matrix));
+  arch::run_call("validate", space_of(on), [&](ContextOf<On>& context) {
+    sparse::validate_csr("validate", context.space(), sparse::as_csr(matrix));
+  });
 }
 
 /// A copy of the matrix in ELLPACK-R, which suits rows of nearly equal length.
 template <detail::Executor On, detail::sparse::AnyCsr Matrix>
 detail::sparse::Converted<EllpackRMatrix, On, Matrix> to_ellpack_r(On&& on, Matrix const& matrix) {
   using namespace detail;
-  auto const csr = sparse::checked_arrays("to_ellpack_r", space_of(on), matrix);
-  Region const region("to_ellpack_r");
-  return sparse::Converted<EllpackRMatrix, On, Matrix>(
-      sparse::ellpack_r_storage(space_of(on), csr));
+  return sparse::Converted<EllpackRMatrix, On, Matrix>(sparse::run_conversion(
+      "to_ellpack_r", space_of(on), matrix,
+      [&](auto const& csr) { return sparse::ellpack_r_storage(space_of(on), csr); }));
 }
 
 /// A copy of the matrix in sliced ELL, which suits rows of any lengths.
@@ -66,28 +66,27 @@ template <detail::Executor On, detail::sparse::AnyCsr Matrix>
 detail::sparse::Converted<SlicedEllMatrix, On, Matrix> to_sliced_ell(On&& on,
                                                                      Matrix const& matrix) {
   using namespace detail;
-  auto const csr = sparse::checked_arrays("to_sliced_ell", space_of(on), matrix);
-  Region const region("to_sliced_ell");
-  return sparse::Converted<SlicedEllMatrix, On, Matrix>(
-      sparse::sliced_ell_storage(space_of(on), csr));
+  return sparse::Converted<SlicedEllMatrix, On, Matrix>(sparse::run_conversion(
+      "to_sliced_ell", space_of(on), matrix,
+      [&](auto const& csr) { return sparse::sliced_ell_storage(space_of(on), csr); }));
 }
 
 /// A copy of A, transposed(A) or conjugate_transposed(A), in the format that its pattern suits.
 template <detail::Executor On, detail::sparse::CsrArgument Matrix>
 detail::sparse::Converted<OptimizedMatrix, On, Matrix> optimize(On&& on, Matrix const& matrix) {
   using namespace detail;
-  using Result = sparse::Converted<OptimizedMatrix, On, Matrix>;
   auto const& space = space_of(on);
-  auto const csr = sparse::checked_arrays("optimize", space, matrix);
-  Region const region("optimize");
-  if constexpr (sparse::is_transposed_csr<Matrix>) {
-    auto const copy = sparse::transposed_copy(space, csr, sparse::reading_of(matrix));
-    auto storage = sparse::optimized_storage(space, sparse::arrays_of(copy));
-    storage.source = sparse::reading_of(matrix);
-    return Result(storage);
-  } else {
-    return Result(sparse::optimized_storage(space, csr));
-  }
+  return sparse::Converted<OptimizedMatrix, On, Matrix>(
+      sparse::run_conversion("optimize", space, matrix, [&](auto const& csr) {
+        if constexpr (sparse::is_transposed_csr<Matrix>) {
+          auto const copy = sparse::transposed_copy(space, csr, sparse::reading_of(matrix));
+          auto storage = sparse::optimized_storage(space, sparse::arrays_of(copy));
+          storage.source = sparse::reading_of(matrix);
+          return storage;
+        } else {
+          return sparse::optimized_storage(space, csr);
+        }
+      }));
 }
 
 /// Gives a snapshot, and its copies, the values of a matrix with the pattern that it was made from.
@@ -96,27 +95,31 @@ template <detail::Executor On, detail::sparse::AnySnapshot Snapshot,
           detail::sparse::CsrArgument Matrix>
 void refresh_values(On&& on, Snapshot const& snapshot, Matrix const& matrix) {
   using namespace detail;
+  char const* const function = "refresh_values";
   sparse::check_memory<SpaceOf<On>, Snapshot>();
-  auto const& space = space_of(on);
+  sparse::check_memory<SpaceOf<On>, sparse::StoredMatrix<Matrix>>();
   auto const& storage = storage_of(snapshot);
-  auto const csr = sparse::checked_arrays("refresh_values", space, matrix);
-  static_assert(std::is_same_v<decltype(storage.rest()) const, decltype(csr)>,
-                "emmer: the matrix must have the value and index types of the snapshot.");
+  static_assert(
+      std::is_same_v<decltype(storage.rest()), decltype(sparse::arrays_of(sparse::stored(matrix)))>,
+      "emmer: the matrix must have the value and index types of the snapshot.");
   require(!sparse::is_transposed_csr<Matrix> || sparse::reading_of(matrix) == storage.source,
-          "refresh_values", "the matrix is not transposed or conjugated as the snapshot's was");
-  sparse::require_same_sizes(storage, csr);
+          function, "the matrix is not transposed or conjugated as the snapshot's was");
+  sparse::require_same_sizes(storage, sparse::arrays_of(sparse::stored(matrix)));
 
-  Region const region("refresh_values");
-  auto const refresh = [&](auto const& source) {
-    if constexpr (validate_every_call) sparse::require_same_pattern(space, storage, source);
-    sparse::fill_values(space, source, storage);
-  };
-  if (storage.source == sparse::Reading::plain) return refresh(csr);
-  if constexpr (sparse::is_optimized<Snapshot>) {
-    auto const copy = sparse::transposed_copy(space, csr, storage.source);
-    refresh(sparse::arrays_of(copy));
-    space.fence("emmer::sparse::refresh_values");
-  }
+  arch::run_call(function, on, [&](ContextOf<On>& context) {
+    auto const& space = context.space();
+    bool const transposes = storage.source != sparse::Reading::plain;
+    auto const csr = sparse::checked_arrays(function, space, matrix, /*waits=*/transposes);
+    if (!transposes) {
+      if constexpr (validate_every_call) sparse::require_same_pattern(space, storage, csr);
+      sparse::refresh(space, storage, csr);
+    } else if constexpr (sparse::is_optimized<Snapshot>) {
+      auto const copy = sparse::transposed_copy(space, csr, storage.source);
+      sparse::require_same_pattern(space, storage, sparse::arrays_of(copy));
+      sparse::refresh(space, storage, sparse::arrays_of(copy));
+      space.fence("emmer::sparse::refresh_values");
+    }
+  });
 }
 
 /// y = alpha A x + beta y, for a CSR matrix, transposed or not, or a snapshot. An x and a y of rank
@@ -125,15 +128,14 @@ template <detail::Executor On, detail::Number Alpha, detail::sparse::SparseMatri
           detail::AnyView X, detail::Number Beta, detail::AnyView Y>
 void spmv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y const& y) {
   using namespace detail;
-  auto&& context = context_of(on);
-  auto const settings = settings_of<SpmvSettings>(context);
-  sparse::check_settings("spmv", settings);
-  auto const reduced = sparse::checked_matrix(context.space(), matrix, y);
-  auto const vectors = sparse::checked_vectors<SpaceOf<On>, typename decltype(reduced)::Entry>(
-      reduced.rows, reduced.cols, alpha, x, beta, y);
-
-  Region const region("spmv");
-  sparse::multiply<rank_of<X> == 2>(context, settings, reduced, vectors);
+  sparse::check_types<SpaceOf<On>, sparse::StoredMatrix<Matrix>, Alpha, X, Beta, Y>();
+  arch::run_call("spmv", on, [&](ContextOf<On>& context) {
+    auto const settings = settings_of<SpmvSettings>(context);
+    sparse::check_settings("spmv", settings);
+    auto const reduced = sparse::checked_matrix(context.space(), matrix, y);
+    auto const vectors = sparse::checked_vectors(reduced.rows, reduced.cols, alpha, x, beta, y);
+    sparse::multiply<rank_of<X> == 2>(context, settings, reduced, vectors);
+  });
 }
 
 namespace team {
@@ -154,9 +156,9 @@ KOKKOS_FUNCTION void spmv(Member const& member, Alpha alpha, Matrix const& matri
   arch::check_team_vectors(
       csr.rows, csr.cols, x, y,
       "emmer::team::spmv: x needs an element for each column, and y for each row",
-      "emmer::team::spmv: x and y overlap");
+      "emmer::team::spmv: x and y overlap, or y has a stride of 0");
   sparse::team_multiply(member, csr, operands_of(alpha, x, beta, y));
 }
 
 }  // namespace team
-}  // namespace emmer
+}  // namespace emmer::inline EMMER_ISA

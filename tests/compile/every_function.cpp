@@ -84,6 +84,7 @@ void call_each() {
   emmer::sort_rows(context, integer_rows);
   emmer::sort_rows_by_key(context, real_rows, integer_rows);
   emmer::segmented_sort(context, integers, offsets);
+  emmer::segmented_sort(context, integers, offsets, ByLastDigit{});
   emmer::segmented_sort_by_key(context, reals, integers, offsets);
   Kokkos::TeamPolicy<Space> teams(1, Kokkos::AUTO);
   teams.set_scratch_size(0, Kokkos::PerTeam(emmer::team::sort_scratch_size<int, double>(8)));
@@ -123,6 +124,7 @@ void call_each() {
   Kokkos::parallel_for("multiply_in_team", teams, MultiplyInTeam<Space>{sparse, dense, x, y});
   emmer::gemv(context, 1, emmer::transposed(dense), x, 0, y);
   emmer::gemv(context, 1, emmer::conjugate_transposed(dense), x, 0, y);
+  context.reserve(2 * context.workspace_bytes());
   context.release();
 }
 

@@ -1,6 +1,7 @@
 // Calls that must not compile. Each follows a comment with words from the first error that it must
 // give, and has types of its own, because a compiler reports each failed instantiation only once.
 
+#include <Kokkos_DynRankView.hpp>
 #include <emmer/emmer.hpp>
 #include <emmer/tune.hpp>
 #include <string>
@@ -34,9 +35,13 @@ Kokkos::View<Data, Elsewhere, Kokkos::MemoryUnmanaged> const& distant();
 template <class Value, class Memory = Space::memory_space>
 emmer::CsrMatrix<Value, Memory> const& csr();
 
-void contexts(Context const& constant) {
-  // error: the Context must not be const
-  emmer::sort(constant, a<float*>());
+void dynamic_ranks(Context& on) {
+  // error: a DynRankView has no fixed rank
+  emmer::sort(on, any<Kokkos::DynRankView<float>>());
+  // error: a DynRankView has no fixed rank
+  emmer::fft(on, any<Kokkos::DynRankView<Complex>>(), a<Complex*>());
+  // error: a DynRankView has no fixed rank
+  emmer::gemv(on, 1, any<Kokkos::DynRankView<double>>(), a<double*>(), 0, a<double*>());
 }
 
 void sorts(Context& on, Member const& member) {
@@ -151,6 +156,10 @@ void sparse_products(Context& on, Member const& member) {
   emmer::CsrMatrix(1, 1, a<int*>(), a<int*>(), a<double**>());
   // error: a CsrMatrix's offsets, columns and values must be in its memory space
   emmer::CsrMatrix(1, 1, distant<int*>(), a<int*>(), a<double*>());
+  // error: a CsrMatrix's columns and offsets must have its Ordinal and Offset types
+  emmer::CsrMatrix<double>(1, 1, a<std::size_t*>(), a<int*>(), a<double*>());
+  // error: a CsrMatrix's values must have its Value type
+  emmer::CsrMatrix<double>(1, 1, a<int*>(), a<int*>(), a<float*>());
   // error: team::spmv takes an x and a y of rank 1
   emmer::team::spmv(member, 1, csr<double>(), a<double**>(), 0, a<double**>());
 }

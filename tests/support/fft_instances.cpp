@@ -1,8 +1,8 @@
 #include "support/fft_instances.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 EMMER_FFT_INSTANCES(, float);
 EMMER_FFT_INSTANCES(, double);
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

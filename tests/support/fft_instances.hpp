@@ -14,9 +14,9 @@
   linkage template void run(Context<EMMER_SPACE>&, Convolutions<Complex<Real>> const&)
 // NOLINTEND(bugprone-macro-parentheses)
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 EMMER_FFT_INSTANCES(extern, float);
 EMMER_FFT_INSTANCES(extern, double);
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <vector>
@@ -12,7 +13,7 @@ namespace test {
 using EntryList = std::function<void(std::function<void(Index, Index, Exact)> const&)>;
 
 /// Checks product(alpha, x, beta, y) against long double: once with beta = 0 on a y of NaNs, twice
-/// for the same bits, and once with both factors.
+/// for the same bits, and once with both factors. Complex ones also get an infinite y.
 template <class Scalar, class Product>
 void check_product(Index rows, Index cols, EntryList const& entries, Placement vectors,
                    Product const& product) {
@@ -46,6 +47,18 @@ void check_product(Index rows, Index cols, EntryList const& entries, Placement v
   EXPECT_TRUE(same_bits(run(Scalar(1), Scalar(0), nans), run(Scalar(1), Scalar(0), nans)));
   auto const factors = random_numbers<Scalar>(2, 2);
   run(factors[0], factors[1], random_numbers<Scalar>(rows, 3));
+
+  if constexpr (emmer::detail::is_complex<Scalar>) {
+    Real const infinity = std::numeric_limits<Real>::infinity();
+    for (Real const alpha : {0, 1}) {
+      Guarded<Scalar> const y(std::vector(rows, Scalar(infinity, 5)), vectors, Scalar(7));
+      product(Scalar(alpha), typename decltype(x.view())::const_type(x.view()), Scalar(1),
+              y.view());
+      EXPECT_TRUE(std::ranges::all_of(y.elements(), [&](Scalar const& found) {
+        return found.real() == infinity && std::isfinite(found.imag());
+      })) << "beta = 1 has spread an infinity to the other part";
+    }
+  }
 }
 
 }  // namespace test

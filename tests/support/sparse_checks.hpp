@@ -172,7 +172,7 @@ void check_columns(On& on, Matrix const& matrix, Index rows, Index cols, EntryLi
         for (std::size_t i = 0; i < after.size(); ++i) {
           if (is_output[i]) continue;
           ASSERT_TRUE(same_bits(after[i], before[i])) << "padding " << i << " was written";
-          after[i] = beta == Scalar(0) ? Scalar(0) : beta * before[i];
+          if (beta != Scalar(1)) after[i] = beta == Scalar(0) ? Scalar(0) : beta * before[i];
         }
         Kokkos::deep_copy(Array<Scalar>(y.data(), y.size()), to_device(after));
       });

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "emmer/arch/instruction_set.hpp"
+
 // Defined while a GPU compiler makes device code.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define EMMER_DEVICE_PASS
@@ -40,7 +42,7 @@
 #define EMMER_MEMCPY memcpy
 #endif
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// `word`, with its origin hidden from a GPU compiler. That would otherwise spend registers on the
 /// parts that it was made from, or on what it has derived from it before, or put off
@@ -59,6 +61,17 @@ KOKKOS_FORCEINLINE_FUNCTION Word opaque(Word word) {
   return word;
 }
 
+/// The same for an address in global memory, but not on AMD, whose loads are slower from an address
+/// that might lie anywhere.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* opaque_address(T* address) {
+#ifdef __CUDA_ARCH__
+  return opaque(address);
+#else
+  return address;
+#endif
+}
+
 /// All ones or zero. A CPU's compiler cannot see which condition it came from, and so cannot turn
 /// arithmetic on it back into a branch.
 inline std::int64_t mask_of(bool condition) {
@@ -74,6 +87,47 @@ inline std::int64_t mask_of(bool condition) {
 inline void keep_scalar([[maybe_unused]] std::int64_t counter) {
 #if defined(__GNUC__) && !defined(EMMER_DEVICE_PASS)
   asm volatile("" : : "r"(counter));
+#endif
+}
+
+/// `value`, which is the same in all of a wave's lanes. Told so, AMD's compiler branches on it for
+/// the whole wave. A loop that holds a barrier must end on such a value, or it masks lanes out.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T uniform(T value) {
+#ifdef __HIP_DEVICE_COMPILE__
+  auto const low =
+      static_cast<std::uint32_t>(__builtin_amdgcn_readfirstlane(static_cast<int>(value)));
+  if constexpr (sizeof(T) == 8) {
+    std::int64_t const high = __builtin_amdgcn_readfirstlane(static_cast<int>(value >> 32));
+    return static_cast<T>(high << 32 | low);
+  } else {
+    return static_cast<T>(low);
+  }
+#else
+  return value;
+#endif
+}
+
+/// The condition on which a team's thread stops the kernel, which is a way out of the loops around
+/// it. On AMD, the wave's other lanes go with it.
+KOKKOS_FORCEINLINE_FUNCTION bool must_stop(bool has_fault) {
+#ifdef __HIP_DEVICE_COMPILE__
+  return __any(has_fault) != 0;
+#else
+  return has_fault;
+#endif
+}
+
+/// Kokkos::abort, whose forms for GPUs give each thread of the kernel a stack. `message` has no %.
+KOKKOS_FORCEINLINE_FUNCTION void stop_kernel(char const* message) {
+#ifdef __CUDA_ARCH__
+  __assertfail(message, "", 0, "", 1);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __ockl_fprintf_append_string_n(__ockl_fprintf_stderr_begin(), message,
+                                 __builtin_strlen(message) + 1, /*is_last=*/1);
+  __builtin_trap();
+#else
+  Kokkos::abort(message);
 #endif
 }
 
@@ -125,11 +179,14 @@ KOKKOS_FORCEINLINE_FUNCTION void forget([[maybe_unused]] Real& real) {
 #endif
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch
 
-// Keeps one copy of a large device function. On AMD a call could take the kernel past the registers
-// that its largest team can have.
-#if defined(__GNUC__) && !defined(__HIP_DEVICE_COMPILE__)
+// Keeps one copy of a large, free device function. On AMD a call could take the kernel past the
+// registers that its largest team can have. So could one on NVIDIA with relocatable device code,
+// unless the function is static.
+#if defined(__CUDACC_RDC__)
+#define EMMER_ONE_COPY static __attribute__((noinline))
+#elif defined(__GNUC__) && !defined(__HIP_DEVICE_COMPILE__)
 #define EMMER_ONE_COPY __attribute__((noinline))
 #else
 #define EMMER_ONE_COPY

@@ -14,7 +14,7 @@
 #define EMMER_X86_VECTORS
 #endif
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// Bit i tells whether lane i of `a` is greater than that of `b`. The lanes are signed integers.
 template <class V>
@@ -22,8 +22,11 @@ EMMER_HOST_INLINE unsigned greater_lanes(V const& a, V const& b) {
 #ifdef EMMER_X86_VECTORS
   constexpr bool wide = sizeof(LaneOf<V>) == 8;
   if constexpr (sizeof(V) == 64) {
-    return wide ? _mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b))
-                : _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
+    unsigned mask = wide ? _mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b))
+                         : _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
+    // Under sanitizers, g++ 12 can spill the narrow mask and read it back wider, with stale bits.
+    asm("" : "+r"(mask));
+    return mask;
   } else if constexpr (sizeof(V) == 32) {
     return wide ? _mm256_movemask_pd(__m256d(a > b)) : _mm256_movemask_ps(__m256(a > b));
   } else {
@@ -96,4 +99,4 @@ EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* 
   }
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

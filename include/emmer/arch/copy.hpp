@@ -5,7 +5,7 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/strided.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 template <class T>
 struct CopyElement {
@@ -21,4 +21,4 @@ void launch_element_copy(Space const& space, char const* label, Strided<T> to,
   launch_elements(space, label, count, CopyElement<T>{to, from});
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

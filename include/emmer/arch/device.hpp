@@ -14,7 +14,7 @@
 #include <unistd.h>
 #endif
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 inline bool stderr_is_terminal() {
 #ifdef STDERR_FILENO
@@ -74,4 +74,4 @@ inline void check_launches(NativeSpace const& /*space*/) {
 }
 #endif
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

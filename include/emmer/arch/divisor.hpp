@@ -6,7 +6,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// Divides by a multiplication, where the dividend times the divisor is below 2^31. The default one
 /// stands for infinity.
@@ -23,4 +23,4 @@ struct Divisor {
   }
 };
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

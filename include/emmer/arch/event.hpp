@@ -8,7 +8,7 @@
 
 #include "emmer/arch/runtime.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// A point in an instance's queue. This portable form waits for the instance when it is recorded.
 template <class Space>
@@ -113,4 +113,4 @@ double seconds_of(Space const& space, Prepare const& prepare, Work const& work) 
   return stop.seconds_since(start);
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

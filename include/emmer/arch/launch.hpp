@@ -8,7 +8,7 @@
 #include "emmer/arch/team.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// Whether `Space` gets the GPU forms of the algorithms. Tests specialize it, and TeamLauncher, to
 /// run those forms on the host.
@@ -44,16 +44,41 @@ inline constexpr int max_held_bytes = 400;
 inline constexpr int max_held_bytes = 512;
 #endif
 
-/// The most teams that a launch may ask a multiprocessor to hold. On CUDA, Kokkos refuses a launch
-/// whose teams would not all fit with their scratch, and the kernels' own numbers suit 228 KiB. HIP
-/// would read the number as waves a SIMD.
-#if defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL100)
-inline constexpr int max_resident_teams = 32;
-#elif defined(KOKKOS_ARCH_AMPERE80)
-inline constexpr int max_resident_teams = 3;
+/// The most threads that a multiprocessor of the card that is built for can hold. Older NVIDIA
+/// cards get no bound on registers, nor does HIP, which would read one as waves a SIMD.
+#if defined(KOKKOS_ARCH_AMPERE80) || defined(KOKKOS_ARCH_HOPPER) || \
+    defined(KOKKOS_ARCH_BLACKWELL100) || defined(KOKKOS_ARCH_BLACKWELL103)
+inline constexpr int max_bounded_threads = 2048;
+#elif defined(KOKKOS_ARCH_AMPERE) || defined(KOKKOS_ARCH_ADA89) || defined(KOKKOS_ARCH_BLACKWELL)
+inline constexpr int max_bounded_threads = 1536;
 #else
-inline constexpr int max_resident_teams = 1;
+inline constexpr int max_bounded_threads = 0;
 #endif
+
+/// The launch bounds that leave registers for a kernel's resident teams. Kokkos refuses a launch
+/// unless the teams of its bounds fit on the card with their scratch, and a program may run on a
+/// smaller card than it was built for. So the same threads are stated as one large team, or two.
+template <class Kernel>
+struct Bounds {
+  static constexpr int resident_teams =
+      clamped(max_bounded_threads / Kernel::threads, 1, Kernel::resident_teams);
+  static constexpr int resident_threads = resident_teams * Kernel::threads;
+  static constexpr int teams = resident_threads > 1024 ? 2 : 1;
+  static constexpr int threads = resident_threads / teams;
+};
+
+/// Whether the device that `space` runs on can hold a kernel's bounds. Every one can where the
+/// teams have up to 768 threads.
+template <class Kernel, class Space>
+bool can_launch([[maybe_unused]] Space const& space) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Space, Kokkos::Cuda>) {
+    return Bounds<Kernel>::teams * Kernel::threads <=
+           space.cuda_device_prop().maxThreadsPerMultiProcessor;
+  }
+#endif
+  return true;
+}
 
 /// The threads of a CPU's instance, or those that a GPU can hold at once.
 template <class Space>
@@ -121,10 +146,10 @@ struct TeamLauncher {
   template <class Kernel>
   static void launch(Space const& space, char const* label, Index teams, int scratch_bytes,
                      Kernel const& kernel) {
-    using Bounds =
-        Kokkos::LaunchBounds<Kernel::threads, lesser(Kernel::resident_teams, max_resident_teams)>;
-    using Policy = Kokkos::TeamPolicy<Space, Bounds,
-                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    using Policy =
+        Kokkos::TeamPolicy<Space,
+                           Kokkos::LaunchBounds<Bounds<Kernel>::threads, Bounds<Kernel>::teams>,
+                           Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
     int const threads = team_size_of(kernel);
     int padding = 0;
     if constexpr (!has_native_teams) {
@@ -149,8 +174,7 @@ concept TakesOfferedScratch = Kernel::takes_offered_scratch;
 /// and on CUDA from Kokkos 5.2, it is more than every GPU has.
 template <class Space, TakesOfferedScratch Kernel>
 int offered_scratch_bytes() {
-  return TeamLauncher<Space>::offered_scratch_bytes() /
-         lesser(Kernel::resident_teams, max_resident_teams);
+  return TeamLauncher<Space>::offered_scratch_bytes() / Bounds<Kernel>::resident_teams;
 }
 
 /// Runs kernel(team) on `teams` teams. The kernel's type gives `threads`, the team's size, and
@@ -175,6 +199,20 @@ template <>
 inline constexpr bool wakes_a_pool<Kokkos::OpenMP> = true;
 #endif
 
+/// Whether a CPU's launches return before they are done.
+template <class Space>
+inline constexpr bool launches_ahead = false;
+#ifdef KOKKOS_ENABLE_HPX
+template <>
+inline constexpr bool launches_ahead<Kokkos::Experimental::HPX> = true;
+#endif
+
+/// A CPU's tasks point into their caller's stack, and it reads their data.
+template <class Space>
+void finish_host_work([[maybe_unused]] Space const& space) {
+  if constexpr (launches_ahead<Space>) space.fence("emmer::launch::finish");
+}
+
 /// Runs task(i) for each i below `count`.
 template <class Space, class Task>
 void launch_range(Space const& space, char const* label, Index count, Task const& task) {
@@ -192,12 +230,14 @@ void launch_range(Space const& space, char const* label, Index count, Task const
     }
   }
   Kokkos::parallel_for(label, range_policy(space, count).set_chunk_size(1), task);
+  finish_host_work(space);
 }
 
 /// The same for tasks of one element each, which a CPU's threads take in long runs.
 template <class Space, class Task>
 void launch_elements(Space const& space, char const* label, Index count, Task const& task) {
   Kokkos::parallel_for(label, range_policy(space, count), task);
+  finish_host_work(space);
 }
 
 /// Stands for an execution space in code that is already inside a CPU kernel.
@@ -273,4 +313,4 @@ Index find_first(Space const& space, char const* label, Index count, Test const&
   return lesser(first, count);
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

@@ -9,7 +9,7 @@
 #include "emmer/arch/team.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// Threads that work in groups of `width`, a power of two up to shuffle_width that divides `size`.
 /// A whole group may shuffle while the others do not.
@@ -52,4 +52,4 @@ KOKKOS_FORCEINLINE_FUNCTION void with_thread_groups([[maybe_unused]] Member cons
 #endif
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

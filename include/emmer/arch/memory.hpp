@@ -9,7 +9,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 inline constexpr int cache_line_bytes = 64;
 
@@ -197,15 +197,24 @@ KOKKOS_FORCEINLINE_FUNCTION T load_coherent(T const* address) {
 #endif
 }
 
-/// Loads a word that another team may be storing. Kokkos::atomic_load is a loop of exchanges.
+/// Loads a word that another team may be storing. Kokkos::atomic_load is a loop of exchanges, and
+/// on AMD each volatile access waits for the one before.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word poll(Word const* address) {
+#ifdef __HIP_DEVICE_COMPILE__
+  return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#else
   return *static_cast<Word const volatile*>(address);
+#endif
 }
 
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void publish(Word* address, Word word) {
+#ifdef __HIP_DEVICE_COMPILE__
+  __hip_atomic_store(address, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#else
   *static_cast<Word volatile*>(address) = word;
+#endif
 }
 
 /// Adds atomically to a word of a team's scratch, and returns what it held. Kokkos's atomics would
@@ -303,4 +312,4 @@ EMMER_HOST_INLINE void prefetch_elements(T const* first, int count, Index bytes_
 /// How far ahead of a stream to prefetch. Hardware prefetchers stop at the end of each page.
 inline constexpr Index stream_ahead_bytes = 2048;
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

@@ -11,7 +11,7 @@
 #include <immintrin.h>
 #endif
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// The first `count` lanes of a native vector of float or double, from none to all. No
 /// memory beyond those is touched.
@@ -106,4 +106,4 @@ EMMER_HOST_INLINE void store_blocks(void* low, [[maybe_unused]] void* high, V co
 #endif
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

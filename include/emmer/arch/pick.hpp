@@ -12,7 +12,7 @@
 #include <immintrin.h>
 #endif
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// Whether `pick` is one instruction.
 #ifdef EMMER_QUICK_PICK
@@ -41,4 +41,4 @@ EMMER_HOST_INLINE V pick(V const& a, V const& b, LaneNumbers<V> const& sources) 
 #endif
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

@@ -6,9 +6,11 @@
 #include <stdexcept>
 #include <string>
 
+#include "emmer/arch/instruction_set.hpp"
+
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 #ifdef KOKKOS_ENABLE_CUDA
 #define EMMER_RUNTIME(name) cuda##name
@@ -44,6 +46,6 @@ inline void check_runtime(EMMER_RUNTIME(Error_t) status) {
                            EMMER_RUNTIME(GetErrorString)(status));
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch
 
 #endif

@@ -9,7 +9,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// `T` is aligned to 4, 8 or 16 bytes.
 template <class T>
@@ -42,4 +42,4 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_copies_to_scratch(Team const& team) {
   team.barrier();
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

@@ -11,7 +11,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 #if defined(EMMER_DEVICE_PASS) || !defined(__GNUC__)
 inline constexpr int vector_bytes = 1;
@@ -155,16 +155,22 @@ EMMER_HOST_INLINE V where(Mask const& mask, V const& vector) {
   }
 }
 
-template <class V>
-EMMER_HOST_INLINE LaneOf<V> sum_lanes(V const& vector) {
+/// Joins the halves with join(low, high), down to one lane.
+template <class V, class Join>
+EMMER_HOST_INLINE LaneOf<V> fold_lanes(V const& vector, Join const& join) {
   if constexpr (ManyLanes<V>) {
     using Half = Vector<LaneOf<V>, lanes_of<V> / 2>;
     Half const low = generate<Half>([&](int i) { return vector[i]; });
     Half const high = generate<Half>([&](int i) { return vector[i + lanes_of<Half>]; });
-    return sum_lanes(low + high);
+    return fold_lanes(join(low, high), join);
   } else {
     return vector;
   }
 }
 
-}  // namespace emmer::detail::arch
+template <class V>
+EMMER_HOST_INLINE LaneOf<V> sum_lanes(V const& vector) {
+  return fold_lanes(vector, [](auto const& a, auto const& b) EMMER_INLINE_LAMBDA { return a + b; });
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::arch

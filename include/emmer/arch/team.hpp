@@ -21,7 +21,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 /// The lanes that a shuffle can span on every GPU.
 inline constexpr int shuffle_width = 32;
@@ -107,7 +107,7 @@ class NativeTeam {
   __device__ Index index() const { return index_; }
   __device__ int rank() const { return rank_; }
   __device__ void barrier() const { __syncthreads(); }
-  __device__ bool any(bool flag) const { return __syncthreads_or(flag) != 0; }
+  __device__ bool any(bool flag) const { return uniform(__syncthreads_or(flag)) != 0; }
 
   /// The block's dynamic shared memory. Kokkos hands it out as a generic pointer, which costs
   /// slower instructions. Its head is Kokkos's room for team reductions, which no kernel here uses.
@@ -201,4 +201,4 @@ KOKKOS_FORCEINLINE_FUNCTION Index draw_ticket(Team const& team, Index* counter, 
   return *slot;
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

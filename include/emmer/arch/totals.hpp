@@ -6,7 +6,7 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/arch/transpose.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 inline constexpr int totals_at_once = 4;
 
@@ -55,4 +55,4 @@ class Totals {
   }
 };
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

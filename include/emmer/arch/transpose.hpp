@@ -8,7 +8,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/simd.hpp"
 
-namespace emmer::detail::arch {
+namespace emmer::detail::inline EMMER_ISA::arch {
 
 template <class V>
 inline constexpr int lanes_per_block =
@@ -122,4 +122,4 @@ constexpr int pair_in_lane(int lane) {
   }
 }
 
-}  // namespace emmer::detail::arch
+}  // namespace emmer::detail::inline EMMER_ISA::arch

@@ -11,11 +11,21 @@ namespace emmer::detail {
 template <class T>
 concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
 
+/// Never true. A failed constraint would not say why a DynRankView is no View.
+template <class T>
+constexpr auto refuse_dynamic_rank() {
+  static_assert(
+      !requires(T const& view) { view.ConstDownCast(); },
+      "emmer: a DynRankView has no fixed rank, so assign it to a Kokkos::View first.");
+  return std::false_type{};
+}
+
 /// Any Kokkos::View. Its rank, element type and memory space are left to a static_assert in each
 /// function, which can say what is wrong in a sentence. A function of such checks returns `auto`,
 /// which makes compilers instantiate it at the call, so that its sentence is the first error.
 template <class T>
-concept AnyView = Kokkos::is_view<std::remove_cvref_t<T>>::value;
+concept AnyView = Kokkos::is_view<std::remove_cvref_t<T>>::value ||
+                  decltype(refuse_dynamic_rank<std::remove_cvref_t<T>>())::value;
 
 template <class T>
 concept TeamMember = Kokkos::is_team_handle_v<T>;

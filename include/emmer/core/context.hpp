@@ -1,13 +1,19 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <type_traits>
 #include <typeindex>
 #include <utility>
 
+#include "emmer/core/arena.hpp"
 #include "emmer/core/concepts.hpp"
+#include "emmer/core/errors.hpp"
+#include "emmer/core/host_shared.hpp"
 
 namespace emmer {
 namespace detail {
@@ -34,84 +40,114 @@ class Slots {
   std::map<std::type_index, std::shared_ptr<void>> slots_;
 };
 
+/// What the copies of a Context share.
+template <class Space>
+struct ContextState {
+  Space const space;
+  std::mutex turn;
+  Slots settings;
+  Slots resources;
+  Arena<typename Space::memory_space> arena;
+
+  explicit ContextState(Space const& instance) : space(instance) {}
+  ~ContextState() { release(); }
+
+  void release() {
+    if (resources.empty() && arena.bytes() == 0) return;
+    space.fence("emmer::context::release");
+    resources = {};
+    arena = {};
+  }
+};
+
 struct ContextAccess;
 
 }  // namespace detail
 
 /// An execution space instance, with the workspace, tables and settings that calls on it reuse.
-/// One thread uses it at a time, and it must end before Kokkos::finalize.
+/// Its copies share those, and threads that use them take turns. The last must end before
+/// Kokkos::finalize.
 template <detail::ExecutionSpace Space = Kokkos::DefaultExecutionSpace>
 class Context {
  public:
   using execution_space = Space;
   using memory_space = typename Space::memory_space;
 
-  Context() = default;
-  explicit Context(Space const& space) : space_(space) {}
+  Context() : Context(Space{}) {}
+  explicit Context(Space const& space)
+      : state_(std::make_shared<detail::ContextState<Space>>(space)) {}
 
-  Context(Context const&) = delete;
-  Context& operator=(Context const&) = delete;
+  Space const& space() const { return state_->space; }
 
-  // NOLINTNEXTLINE(performance-move-constructor-init): the other keeps its instance.
-  Context(Context&& other) noexcept : space_(other.space()) { take_from(other); }
-
-  Context& operator=(Context&& other) noexcept {
-    if (this != &other) {
-      release();
-      space_ = other.space();
-      take_from(other);
-    }
-    return *this;
+  /// Takes workspace now, so that calls which need no more than `bytes` allocate none.
+  template <detail::Integer Bytes>
+  void reserve(Bytes bytes) const {
+    char const* const function = "Context::reserve";
+    detail::require(std::cmp_greater_equal(+bytes, 0) && std::cmp_less(+bytes, PTRDIFF_MAX / 2),
+                    function, "cannot reserve ", +bytes, " bytes");
+    auto const turn = take_turn();
+    detail::naming_failures(
+        function, [&] { state_->arena.reserve(space(), static_cast<detail::Index>(bytes)); });
   }
 
-  ~Context() { release(); }
-
-  Space const& space() const { return space_; }
+  /// The workspace that it holds, without the tables.
+  std::size_t workspace_bytes() const {
+    auto const turn = take_turn();
+    return static_cast<std::size_t>(state_->arena.bytes());
+  }
 
   /// Frees the workspace and tables, once the work that uses them is done. The settings stay.
-  void release() {
-    if (resources_.empty()) return;
-    space_.fence("emmer::context::release");
-    resources_ = {};
+  void release() const {
+    auto const turn = take_turn();
+    state_->release();
   }
 
   /// A family's tuning struct, such as GemvSettings.
   template <std::semiregular Settings>
   Settings& settings() {
-    return settings_.get<Settings>();
+    auto const turn = take_turn();
+    return state_->settings.template get<Settings>();
   }
 
   template <std::semiregular Settings>
   Settings settings() const {
-    return settings_.copy_or_default<Settings>();
+    auto const turn = take_turn();
+    return state_->settings.template copy_or_default<Settings>();
   }
 
  private:
   friend struct detail::ContextAccess;
 
-  void take_from(Context& other) {
-    settings_ = std::exchange(other.settings_, {});
-    resources_ = std::exchange(other.resources_, {});
+  std::unique_lock<std::mutex> take_turn() const {
+    return has_turn_ ? std::unique_lock<std::mutex>() : std::unique_lock(state_->turn);
   }
 
-  Space space_;
-  detail::Slots settings_;
-  detail::Slots resources_;
+  detail::HostShared<detail::ContextState<Space>> state_;
+  bool has_turn_ =
+      false;  // Set in the copy that a call works with, and passes to calls of its own.
 };
 
 namespace detail {
 
 struct ContextAccess {
   template <class Space>
-  static Slots& resources(Context<Space>& context) {
-    return context.resources_;
+  static ContextState<Space>& state(Context<Space>& context) {
+    return *context.state_;
+  }
+
+  /// Begins a call with its own copy of a Context, which must not outlive the result.
+  template <class Space>
+  static std::unique_lock<std::mutex> begin_call(Context<Space>& copy) {
+    auto turn = copy.take_turn();
+    if (!std::exchange(copy.has_turn_, true)) copy.state_->arena.begin_call();
+    return turn;
   }
 };
 
 /// What a family keeps between calls, until Context::release.
 template <class Resource, class Space>
 Resource& resource(Context<Space>& context) {
-  return ContextAccess::resources(context).template get<Resource>();
+  return ContextAccess::state(context).resources.template get<Resource>();
 }
 
 template <class Settings, class Space>
@@ -141,18 +177,8 @@ Space const& space_of(Context<Space> const& context) {
 template <Executor On>
 using SpaceOf = std::remove_cvref_t<decltype(space_of(std::declval<On&>()))>;
 
-/// The caller's Context, or one for this call alone. Bind the result to `auto&&`.
 template <Executor On>
-decltype(auto) context_of(On& on) {
-  if constexpr (is_context<std::remove_const_t<On>>) {
-    static_assert(
-        !std::is_const_v<On>,
-        "emmer: the Context must not be const, because calls keep their workspace in it.");
-    return on;
-  } else {
-    return Context<std::remove_const_t<On>>(on);
-  }
-}
+using ContextOf = Context<SpaceOf<On>>;
 
 }  // namespace detail
 }  // namespace emmer

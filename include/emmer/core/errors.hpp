@@ -1,5 +1,8 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
+#include <cstdio>
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -25,6 +28,13 @@ void require(bool holds, char const* function, Parts const&... cause) {
   if (!holds) refuse(function, cause...);
 }
 
+/// For a mistake that no exception could safely leave. It ends the program, unless EMMER_VALIDATE
+/// asks for one.
+[[noreturn, gnu::cold]] inline void stop(char const* function, char const* cause) {
+  if constexpr (validate_every_call) refuse(function, cause);
+  Kokkos::abort(plain_text("emmer::", function, ": ", cause, '\n').c_str());
+}
+
 /// A size that a kernel cannot take, found by code that does not know which function was called.
 struct PastLimit : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
@@ -33,6 +43,30 @@ struct PastLimit : std::invalid_argument {
 template <class... Parts>
 void require_within_limit(bool holds, Parts const&... cause) {
   if (!holds) throw PastLimit(plain_text(cause...));
+}
+
+/// Its message takes no memory to make.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  explicit OutOfMemory(char const* function) {
+    std::snprintf(message_, sizeof(message_), "emmer::%s: the host is out of memory", function);
+  }
+  char const* what() const noexcept override { return message_; }
+
+ private:
+  char message_[96] = {};
+};
+
+/// Runs `work`, and puts the function's name on the errors of code that does not know it.
+template <class Work>
+auto naming_failures(char const* function, Work const& work) {
+  try {
+    return work();
+  } catch (PastLimit const& limit) {
+    refuse(function, limit.what());
+  } catch (std::bad_alloc const&) {
+    throw OutOfMemory(function);
+  }
 }
 
 /// "3 x 4"

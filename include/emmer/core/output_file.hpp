@@ -1,5 +1,9 @@
 #pragma once
 
+#include <unistd.h>
+#include <charconv>
+#include <iostream>
+
 #include <cstdio>
 #include <filesystem>
 #include <random>
@@ -14,7 +18,8 @@ namespace emmer::detail {
 
 /// A file that takes the place of `path` only when it is complete. Until then it is a draft in the
 /// same folder, which an exception removes. A pipe or a device cannot be replaced, so it is written
-/// directly.
+/// directly. So is a stream that the program has open, such as /dev/stdout, whatever lies behind
+/// it.
 class OutputFile {
  public:
   /// Errors name `function`.
@@ -25,7 +30,11 @@ class OutputFile {
     fs::file_status const old = fs::status(path_, error);
     if (!fs::status_known(old)) fail(error.message());
     target_ = end_of_links();
-    // A link in /dev/fd may lead to a file that has no name.
+    if (names_descriptor(target_)) {
+      file_ = share_descriptor();
+      return;
+    }
+    // A link in another program's /proc folder may lead to a file that has no name.
     bool const is_replaceable =
         fs::exists(old) ? fs::is_regular_file(old) && fs::equivalent(path_, target_, error)
                         : target_.has_filename();
@@ -79,11 +88,34 @@ class OutputFile {
     return file;
   }
 
+  static bool names_descriptor(std::filesystem::path const& path) {
+    std::error_code error;
+    return std::filesystem::equivalent(path.parent_path(), "/dev/fd", error);
+  }
+
+  /// Opened anew, the file would be emptied or have a position of its own. What the program has
+  /// printed so far comes first.
+  File share_descriptor() const {
+    std::string const name = target_.filename().string();
+    int descriptor = -1;
+    std::from_chars(name.data(), name.data() + name.size(), descriptor);
+    std::cout.flush();
+    std::clog.flush();
+    std::fflush(nullptr);
+    int const copy = dup(descriptor);
+    if (copy < 0) fail(last_system_error());
+    File file(fdopen(copy, "wb"));
+    if (file) return file;
+    std::string const cause = last_system_error();
+    close(copy);
+    fail(cause);
+  }
+
   /// A symbolic link stays, and what it names is replaced, or made.
   std::filesystem::path end_of_links() const {
     std::filesystem::path target = path_;
     std::error_code error;
-    while (std::filesystem::is_symlink(target, error))
+    while (!names_descriptor(target) && std::filesystem::is_symlink(target, error))
       target = target.parent_path() / std::filesystem::read_symlink(target);
     return target;
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <string>
 
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/errors.hpp"
@@ -14,11 +15,29 @@ namespace emmer::detail {
 /// The sums of n[i] * stride[i] over 0 <= n[i] <= steps[i]: the byte offsets that axes can reach.
 class ReachableOffsets {
  public:
+  struct Axis {
+    Index stride;
+    Index steps;
+  };
+
   template <AnyView View>
   void add_axes_of(View const& view) {
     for (int axis = 0; axis < rank_of<View>; ++axis) {
       add({stride_of(view, axis) * Index{sizeof(ElementOf<View>)}, extent_of(view, axis) - 1});
     }
+  }
+
+  /// Keeps the axes in order of falling stride, with equal strides joined.
+  [[gnu::cold]] void add(Axis axis) {
+    if (axis.stride == 0 || axis.steps == 0) return;
+    int place = 0;
+    while (place < count_ && axes_[place].stride > axis.stride) ++place;
+    if (place < count_ && axes_[place].stride == axis.stride) {
+      axes_[place].steps += axis.steps;
+      return;
+    }
+    for (int i = count_++; i > place; --i) axes_[i] = axes_[i - 1];
+    axes_[place] = axis;
   }
 
   Index greatest(int first_axis = 0) const {
@@ -45,24 +64,6 @@ class ReachableOffsets {
   }
 
  private:
-  struct Axis {
-    Index stride;
-    Index steps;
-  };
-
-  /// Keeps the axes in order of falling stride, with equal strides joined.
-  [[gnu::cold]] void add(Axis axis) {
-    if (axis.stride == 0 || axis.steps == 0) return;
-    int place = 0;
-    while (place < count_ && axes_[place].stride > axis.stride) ++place;
-    if (place < count_ && axes_[place].stride == axis.stride) {
-      axes_[place].steps += axis.steps;
-      return;
-    }
-    for (int i = count_++; i > place; --i) axes_[i] = axes_[i - 1];
-    axes_[place] = axis;
-  }
-
   std::array<Axis, 16> axes_{};  // Two Views of Kokkos's greatest rank.
   int count_ = 0;
 };
@@ -101,14 +102,52 @@ void require_apart(char const* function, char const* a_name, A const& a, char co
          ") overlap");
 }
 
+/// Whether two of a View's indices give one element, given that no stride is 0.
+template <AnyView View>
+[[gnu::cold]] bool overlaps_itself(View const& view) {
+  // The first axis on which they differ steps forwards, and the later ones either way.
+  for (int first = 0; first < rank_of<View>; ++first) {
+    if (extent_of(view, first) == 1) continue;
+    ReachableOffsets offsets;
+    offsets.add({stride_of(view, first), extent_of(view, first) - 2});
+    Index backwards = 0;
+    for (int axis = first + 1; axis < rank_of<View>; ++axis) {
+      offsets.add({stride_of(view, axis), 2 * (extent_of(view, axis) - 1)});
+      backwards += stride_of(view, axis) * (extent_of(view, axis) - 1);
+    }
+    Index const target = backwards - stride_of(view, first);
+    if (offsets.any_within(target, target)) return true;
+  }
+  return false;
+}
+
+/// Whether each axis steps over all that those of shorter strides reach, as in any usual View.
+template <AnyView View>
+bool has_nested_strides(View const& view) {
+  for (int axis = 0; axis < rank_of<View>; ++axis) {
+    Index reach = 0;
+    for (int inner = 0; inner < rank_of<View>; ++inner) {
+      if (inner != axis && stride_of(view, inner) <= stride_of(view, axis))
+        reach += stride_of(view, inner) * (extent_of(view, inner) - 1);
+    }
+    if (extent_of(view, axis) > 1 && reach >= stride_of(view, axis)) return false;
+  }
+  return true;
+}
+
 /// For a View that is written. One that is only read may repeat an element.
 template <AnyView View>
-void require_no_zero_stride(char const* function, char const* name, View const& view) {
-  for (int axis = 0; axis < rank_of<View> && view.size() > 0; ++axis) {
+void require_distinct_elements(char const* function, char const* name, View const& view) {
+  if (view.size() == 0 || has_nested_strides(view)) return;
+  std::string strides;
+  for (int axis = 0; axis < rank_of<View>; ++axis) {
     require(extent_of(view, axis) == 1 || stride_of(view, axis) != 0, function, "axis ", axis,
             " of ", name, " has a stride of 0, so its ", extent_of(view, axis),
             " elements overlap");
+    strides += plain_text(axis == 0 ? "" : ", ", stride_of(view, axis));
   }
+  require(!overlaps_itself(view), function, "the ", extents_text(view), " elements of ", name,
+          " overlap each other, with strides of ", strides);
 }
 
 }  // namespace emmer::detail

@@ -50,6 +50,16 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar times(Entry const& entry, Scalar const& x) {
   }
 }
 
+/// alpha or beta times a value. A factor with no imaginary part scales each of the value's parts,
+/// where a complex product would turn an infinity in one into a NaN in the other.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar scaled(Scalar const& factor, Scalar const& value) {
+  if constexpr (is_complex<Scalar>) {
+    if (factor.im == 0) return value * factor.re;
+  }
+  return factor * value;
+}
+
 /// Everything in a product but the matrix.
 template <class Scalar>
 struct Operands {
@@ -60,7 +70,7 @@ struct Operands {
 
   /// Finishes a row, given its sum. y is not read where beta is 0, so that a NaN there goes.
   KOKKOS_FORCEINLINE_FUNCTION void update(Index row, Scalar const& sum) const {
-    y[row] = is_zero(beta) ? alpha * sum : alpha * sum + beta * y[row];
+    y[row] = is_zero(beta) ? scaled(alpha, sum) : scaled(alpha, sum) + scaled(beta, y[row]);
   }
 };
 
@@ -99,7 +109,7 @@ void check_vectors(char const* function, Index rows, Index cols, X const& x, Y c
           rows, " x ", cols, ", so x needs ", cols, " elements and y ", rows, ", but they have ",
           extent_of(x, axis), " and ", extent_of(y, axis));
   require_apart(function, "x", x, "y", y);
-  require_no_zero_stride(function, "y", y);
+  require_distinct_elements(function, "y", y);
 }
 
 /// y = beta y: the whole product where alpha is 0 or the matrix has no entries.
@@ -109,7 +119,7 @@ struct ScaleY {
   Strided<Scalar> y;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    y[row] = is_zero(beta) ? Scalar{} : beta * y[row];
+    y[row] = is_zero(beta) ? Scalar{} : scaled(beta, y[row]);
   }
 };
 

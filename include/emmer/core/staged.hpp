@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "emmer/core/concepts.hpp"
+#include "emmer/core/errors.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 
@@ -104,16 +105,28 @@ class Staged {
         on_loan_(std::exchange(other.on_loan_, false)) {}
 
   /// Writes back, unless an exception is unwinding. Either way it waits, so the host data may end.
-  ~Staged() {
+  // NOLINTNEXTLINE(performance-noexcept-destructor): EMMER_VALIDATE turns the stop into an error.
+  ~Staged() noexcept(!detail::validate_every_call) {
     if (!on_loan_) return;
     if (std::uncaught_exceptions() > exceptions_at_start_) {
       space_.fence("emmer::views::abandon");
-    } else {
-      synchronize();
+      return;
     }
+    if (copies && Mode::writes && is_temporary_ && view_.use_count() > 1) {
+      detail::stop("stage",
+                   "the View outlives the temporary that would bring its results to the host; keep "
+                   "what stage returns in a variable, and call view() on that");
+    }
+    synchronize();
   }
 
-  view_type view() const { return view_; }
+  view_type view() const& { return view_; }
+
+  /// For use within the same statement.
+  view_type view() const&& {
+    is_temporary_ = true;
+    return view_;
+  }
 
   /// Waits for the instance's work, and brings its results to the host data.
   void synchronize() const {
@@ -149,6 +162,7 @@ class Staged {
   Packed packed_;  // Only for host data with gaps, which cannot cross the link as it lies.
   view_type view_;
   bool on_loan_ = true;
+  mutable bool is_temporary_ = false;
   int exceptions_at_start_ = std::uncaught_exceptions();
 };
 

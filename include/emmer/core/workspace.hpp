@@ -4,75 +4,46 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <numeric>
-#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "emmer/core/buffer.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/integer.hpp"
 
 namespace emmer::detail {
 
-template <class T, class Memory, class Space>
-Kokkos::View<T*, Memory> allocate(Space const& space, std::string const& label, Index count) {
-  auto const extent = static_cast<std::size_t>(count);
-  if constexpr (std::is_same_v<Memory, typename Space::memory_space>) {
-    typename Space::execution_space const& instance = space;
-    return Kokkos::View<T*, Memory>(
-        Kokkos::view_alloc(instance, Kokkos::WithoutInitializing, label), extent);
-  } else {
-    return Kokkos::View<T*, Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extent);
-  }
-}
-
-template <class T, class Space>
-Kokkos::View<T*, typename Space::memory_space> zeros(Space const& space, std::string const& label,
-                                                     Index count) {
-  typename Space::execution_space const& instance = space;
-  return Kokkos::View<T*, typename Space::memory_space>(Kokkos::view_alloc(instance, label),
-                                                        static_cast<std::size_t>(count));
-}
-
-/// The first address from `room` on where a `T` may lie.
-template <class T>
-KOKKOS_FUNCTION T* aligned_for(void* room) {
-  auto const skipped = (0 - reinterpret_cast<std::uintptr_t>(room)) % alignof(T);
-  return reinterpret_cast<T*>(static_cast<unsigned char*>(room) + skipped);
-}
-
-/// The room that a `T` takes in an array. A type that stands for no data specializes it to 0.
-template <class T>
-inline constexpr Index stored_bytes = sizeof(T);
-
-/// Uninitialized memory that only grows.
-template <class Memory>
-class Buffer {
- public:
-  template <class T, class Space>
-  T* reserve(Space const& space, char const* label, Index count) {
-    constexpr Index slack = alignof(T) > alignof(std::max_align_t) ? alignof(T) : 0;
-    Index const bytes = count * stored_bytes<T> + slack;
-    if (static_cast<Index>(bytes_.size()) < bytes) {
-      if (bytes_.is_allocated()) space.fence(label);
-      bytes_ = {};  // Freed first, so that the peak is the new size alone.
-      bytes_ = allocate<unsigned char, Memory>(space, label, bytes);
-    }
-    return aligned_for<T>(bytes_.data());
-  }
-
- private:
-  Kokkos::View<unsigned char*, Memory> bytes_;
-};
-
 /// Room for `count` objects, good until the next call for workspace. All families share it.
 template <class T, class Space>
 T* workspace(Context<Space>& context, Index count) {
-  return resource<Buffer<typename Space::memory_space>>(context).template reserve<T>(
-      context.space(), "emmer::context::workspace", count);
+  return aligned_for<T>(
+      ContextAccess::state(context).arena.take_shared(context.space(), bytes_for<T>(count)));
 }
+
+/// Arrays in the workspace that later calls for it leave alone, while this lives.
+template <class Space>
+class HeldArrays {
+  using Memory = typename Space::memory_space;
+
+ public:
+  explicit HeldArrays(Context<Space>& context)
+      : state_(ContextAccess::state(context)), start_(state_.arena.mark()) {}
+  HeldArrays(HeldArrays const&) = delete;
+  HeldArrays& operator=(HeldArrays const&) = delete;
+  ~HeldArrays() { state_.arena.release_to(start_); }
+
+  /// This counts as a call for workspace.
+  template <class T>
+  T* take(Index count) {
+    return aligned_for<T>(state_.arena.hold(state_.space, bytes_for<T>(count)));
+  }
+
+ private:
+  ContextState<Space>& state_;
+  typename Arena<Memory>::Mark start_;
+};
 
 template <class Memory>
 struct Counters {
@@ -86,7 +57,7 @@ unsigned* zeroed_counters(Context<Space>& context, Index count) {
   auto& counters = resource<Counters<typename Space::memory_space>>(context).zeros;
   if (static_cast<Index>(counters.size()) < count) {
     if (counters.is_allocated()) context.space().fence(label);
-    counters = zeros<unsigned>(context.space(), label, count);
+    counters = zeros<unsigned>(context.space(), label, Index{1} << ceil_log2(count));
   }
   return counters.data();
 }

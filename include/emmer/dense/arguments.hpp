@@ -12,7 +12,7 @@
 #include "emmer/dense/batch.hpp"
 #include "emmer/dense/matrix.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 template <AnyView View>
 KOKKOS_FUNCTION View const& stored(View const& view) {
@@ -56,4 +56,4 @@ Steps checked_steps(Matrices const& matrices, X const& x, Y const& y) {
   return {count, stride_of(matrices), stride_of(x), stride_of(y)};
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

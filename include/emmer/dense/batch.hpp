@@ -6,7 +6,7 @@
 #include "emmer/core/product.hpp"
 #include "emmer/dense/matrix.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The number of a batch's products, and the strides from each to the next.
 struct Steps {
@@ -56,4 +56,4 @@ struct Batch {
   }
 };
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

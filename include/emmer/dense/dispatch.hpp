@@ -14,7 +14,7 @@
 #include "emmer/dense/splits_cpu.hpp"
 #include "emmer/dense/staged_gpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 template <class Space, class Entry, class Scalar>
 void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
@@ -86,4 +86,4 @@ void multiply(Context<Space>& context, Matrix<Entry> const& matrix,
   }
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -17,7 +17,7 @@
 #include "emmer/dense/settings.hpp"
 #include "emmer/dense/splits_cpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// Adds matrix times x to `sums`, where x and `sums` are contiguous, and `sums` ends in a whole
 /// vector. Unless there is one lane, the matrix is contiguous along its rows or its columns.
@@ -216,4 +216,4 @@ void gemv_cpu(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
                       });
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -17,7 +17,7 @@
 #include "emmer/dense/splits_gpu.hpp"
 #include "emmer/dense/walks_gpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// How a product is cut among teams and threads.
 template <class Scalar>
@@ -240,4 +240,4 @@ void gemv_gpu(Context<Space>& context, GemvSettings settings, Matrix<Entry> cons
   });
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -12,7 +12,7 @@
 #include "emmer/dense/lanes_cpu.hpp"
 #include "emmer/dense/splits_cpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// Unless there is one lane, the batch index is contiguous.
 template <class Lanes, class Entry, class Scalar>
@@ -202,4 +202,4 @@ void interleaved_cpu(Context<Space>& context, Batch<Entry, Scalar> const& batch)
   });
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -13,7 +13,7 @@
 #include "emmer/dense/batch.hpp"
 #include "emmer/dense/splits_gpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 inline constexpr int thread_rows = 4;
 
@@ -64,10 +64,11 @@ struct ThreadRows {
   KOKKOS_FORCEINLINE_FUNCTION void update(Operands<Scalar> const& operands) {
     Strided<Scalar> const y{&operands.y[first], gap * operands.y.stride};
     EMMER_UNROLL
-    for (Scalar& sum : sums) sum = operands.alpha * sum;
+    for (Scalar& sum : sums) sum = scaled(operands.alpha, sum);
     if (!is_zero(operands.beta)) {
       EMMER_UNROLL
-      for (int i = 0; i < thread_rows; ++i) sums[i] += operands.beta * y[lesser(i, count - 1)];
+      for (int i = 0; i < thread_rows; ++i)
+        sums[i] += scaled(operands.beta, y[lesser(i, count - 1)]);
     }
     EMMER_UNROLL
     for (int i = 0; i < thread_rows; ++i) {
@@ -207,4 +208,4 @@ void gemv_interleaved(Context<Space>& context, Batch<Entry, Scalar> const& batch
                      scratch_bytes, kernel);
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -19,7 +19,7 @@
 #include "emmer/core/product.hpp"
 #include "emmer/core/strided.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The rows whose sums are added up together.
 inline constexpr int row_group = arch::totals_at_once;
@@ -184,25 +184,38 @@ using WidestLanes = std::conditional_t<(arch::native_lanes<RealOf<Scalar>> > 1),
 template <class Scalar>
 class Updater {
   using Lanes = WidestLanes<Scalar, Scalar>;
+  using V = typename Lanes::V;
 
  public:
   static constexpr int width = Lanes::width;
 
   EMMER_HOST_INLINE explicit Updater(Operands<Scalar> const& operands)
-      : alpha_(lanes_.factor(Lanes::repeated(operands.alpha))),
-        beta_(lanes_.factor(Lanes::repeated(operands.beta))),
-        reads_y_(!is_zero(operands.beta)) {}
+      : alpha_(operands.alpha), beta_(operands.beta), reads_y_(!is_zero(operands.beta)) {}
 
-  EMMER_HOST_INLINE void operator()(Scalar* y, typename Lanes::V const& sums) const {
-    auto result = lanes_.times(sums, alpha_);
-    if (reads_y_) result += lanes_.times(Lanes::scalars(y), beta_);
+  EMMER_HOST_INLINE void operator()(Scalar* y, V const& sums) const {
+    V result = alpha_.times(sums);
+    if (reads_y_) result += beta_.times(Lanes::scalars(y));
     arch::store(y, result);
   }
 
  private:
-  Lanes lanes_{false};
-  typename Lanes::Factor alpha_;
-  typename Lanes::Factor beta_;
+  /// detail::scaled on a vector.
+  struct Scale {
+    Scalar value;
+    typename Lanes::Factor factor = Lanes(false).factor(Lanes::repeated(value));
+
+    EMMER_HOST_INLINE explicit Scale(Scalar const& given) : value(given) {}
+
+    EMMER_HOST_INLINE V times(V const& vector) const {
+      if constexpr (is_complex<Scalar>) {
+        if (value.im == 0) return vector * value.re;
+      }
+      return Lanes(false).times(vector, factor);
+    }
+  };
+
+  Scale alpha_;
+  Scale beta_;
   bool reads_y_;
 };
 
@@ -222,4 +235,4 @@ void update_run(Operands<Scalar> const& given, Strided<Scalar> y, Scalar const* 
   for (; i < count; ++i) operands.update(i, sums[i]);
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -2,11 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/product.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// What kernels see of a dense matrix, after any transpose.
 template <class Entry>
@@ -43,4 +44,4 @@ struct Matrix {
   }
 };
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

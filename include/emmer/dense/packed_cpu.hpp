@@ -11,7 +11,7 @@
 #include "emmer/dense/lanes_cpu.hpp"
 #include "emmer/dense/matrix.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// Each run of `Length` elements goes to a slot of its own, whose other places take element `Zero`.
 template <int Length, int Slot, int Zero>
@@ -183,4 +183,4 @@ Index add_packed_lines(Matrix<Entry> const& matrix, Scalar const* x, Scalar* sum
   return taken;
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -11,7 +11,7 @@
 #include "emmer/dense/batch.hpp"
 #include "emmer/dense/lanes_cpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The most rows or columns, which bounds the stack.
 inline constexpr Index max_small_length = 256;
@@ -241,4 +241,4 @@ void multiply_small(Batch<Entry, Scalar> const& batch, Range products) {
   }
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -3,9 +3,10 @@
 // Where a product has too few sums to share out, threads split the columns, and a second launch
 // adds up their sums in a fixed order.
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// Less than this a thread takes no longer than a launch does.
 inline constexpr Index least_split_bytes = 32768;
@@ -25,4 +26,4 @@ void add_splits(Scalar* sums, Index count, Index threads, Index pitch) {
   }
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -9,7 +9,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/dense/settings.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 inline constexpr int gemv_threads = 256;
 
@@ -37,4 +37,4 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_last_to_arrive(Team const& team, unsigned* a
   return team.any(last);
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

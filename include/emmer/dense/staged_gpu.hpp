@@ -14,7 +14,7 @@
 #include "emmer/arch/scratch_copy.hpp"
 #include "emmer/dense/batch.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// Rows that start in the same bank of scratch take their columns in different orders, by an
 /// exclusive or of the column with this skew.
@@ -69,8 +69,9 @@ struct StagedKernel {
       Scalar const sum =
           row_sum(entries + product * matrix_step + row * static_cast<int>(matrix.row_stride),
                   x + product * cols.value, skew.of(product, i));
+      Scalar const term = scaled(operands.alpha, sum);
       operands.y.data[product * batch.steps.y + row * operands.y.stride] =
-          reads_y ? operands.alpha * sum + operands.beta * old_y[i] : operands.alpha * sum;
+          reads_y ? term + scaled(operands.beta, old_y[i]) : term;
     }
   }
 
@@ -154,4 +155,4 @@ void gemv_staged(Space const& space, Batch<Entry, Scalar> const& batch) {
           Skew(by_row, by_row ? matrix.row_stride : batch.steps.matrix, matrix.cols, banks)});
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -12,7 +12,7 @@
 #include "emmer/dense/gemv_cpu.hpp"
 #include "emmer/dense/matrix.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The GPU's form. Each group of threads covers a patch of the matrix, with neighbours along the
 /// contiguous axis, and moves it along the rows. Shuffles then add up the sums of a row.
@@ -84,4 +84,4 @@ KOKKOS_FUNCTION void multiply_by_team(Member const& member, Matrix<Entry> const&
   member.team_barrier();
 }
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

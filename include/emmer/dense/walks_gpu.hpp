@@ -14,7 +14,7 @@
 #include "emmer/dense/matrix.hpp"
 #include "emmer/dense/splits_gpu.hpp"
 
-namespace emmer::detail::dense {
+namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// A load past the end repeats the round's first, and its term is dropped. A branch around it would
 /// make each load wait for the one before.
@@ -164,4 +164,4 @@ class ColumnWalk {
   Scalar sums_[Width] = {};
 };
 
-}  // namespace emmer::detail::dense
+}  // namespace emmer::detail::inline EMMER_ISA::dense

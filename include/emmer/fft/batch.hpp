@@ -3,10 +3,11 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 inline constexpr int max_rank = 4;
 
@@ -128,4 +129,4 @@ struct Convolutions {
   }
 };
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -9,7 +9,7 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/fft/small_roots.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// z times exp(-2 pi i k / 16), for a k below 8 that is known once loops are unrolled.
 template <class T>
@@ -156,4 +156,4 @@ KOKKOS_FORCEINLINE_FUNCTION void twiddled_butterfly(Complex<T> (&x)[Radix],
   power_of_two_butterfly<true>(x);
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -10,7 +10,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/options.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// Distinct axes, counted from 0, in the order in which they were given.
 struct ChosenAxes {
@@ -19,6 +19,8 @@ struct ChosenAxes {
 };
 
 inline ChosenAxes checked_axes(char const* function, Axes const& axes, int rank) {
+  require(axes.size() > 0 || is_default(axes), function,
+          "the list of axes is empty; name at least one, or leave the axes out for the default");
   ChosenAxes chosen;
   for (int const given : axes.size() > 0 ? axes : Axes{-1}) {
     require(given >= -rank && given < rank, function, "axis ", given,
@@ -43,7 +45,7 @@ constexpr auto check_types() {
 /// With the input's extents, which must be the output's on all axes but `free_axis`.
 template <AnyView In, AnyView Out>
 Shape checked_shape(char const* function, In const& in, Out const& out, int free_axis = -1) {
-  require_no_zero_stride(function, "the output", out);
+  require_distinct_elements(function, "the output", out);
   Shape shape{};
   for (int axis = 0; axis < rank_of<In>; ++axis) {
     if (axis != free_axis && in.extent(axis) != out.extent(axis)) {
@@ -101,6 +103,20 @@ void require_half_spectrum(char const* function, Signal const& signal, Spectrum 
          extents_text(spectrum));
 }
 
+/// The usual mistake in LayoutLeft, where other libraries halve the first axis.
+template <AnyView Signal, AnyView Spectrum>
+void require_no_other_halved(char const* function, Signal const& signal, Spectrum const& spectrum,
+                             int halved) {
+  for (int axis = 0; axis < rank_of<Signal>; ++axis) {
+    Index const length = extent_of(signal, axis);
+    if (axis == halved || length < 3 || extent_of(spectrum, axis) != length / 2 + 1) continue;
+    refuse(function, "the real View is ", extents_text(signal), " and the complex one ",
+           extents_text(spectrum), ", which halves axis ", axis,
+           ", but the halved axis is the last in `axes`, here ", halved, "; name axis ", axis,
+           " last");
+  }
+}
+
 template <bool Inverse, class Space, AnyView In, AnyView Out>
 RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& out,
                                  FftOptions const& options) {
@@ -110,6 +126,8 @@ RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& 
                 "emmer: rfft goes from float or double to its complex type, and irfft back.");
   check_types<Space, In, Out>();
   ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
+  Inverse ? require_no_other_halved(function, out, in, axes.last)
+          : require_no_other_halved(function, in, out, axes.last);
   Shape shape = checked_shape(function, in, out, axes.last);
   if constexpr (Inverse) {
     require_half_spectrum(function, out, in, axes.last);
@@ -183,4 +201,4 @@ Convolutions<ScalarOf<ElementOf<Out>>> checked_convolutions(In const& in, Filter
       kept.end - kept.begin};
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <optional>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/checks.hpp"
@@ -22,7 +22,7 @@
 #include "emmer/fft/gpu/transform.hpp"
 #include "emmer/fft/plan_cache.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// The factor that a Norm puts on a direction.
 template <class In, class Out>
@@ -167,11 +167,6 @@ void run(Context<Space>& context, Request<Real, Complex<Real>> request) {
   });
 }
 
-/// Where irfft transforms its complex axes, since it may not change its input. It is apart from
-/// the workspace, which those transforms use.
-template <class Memory>
-struct SpectrumCopy : Buffer<Memory> {};
-
 /// Makes the output dense, with its axes in the same order in memory. Returns its size.
 inline Index pack_output(Shape& shape) {
   Shape const given = shape;
@@ -199,12 +194,12 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
     if (grids) request.axes = grids->rest_of(request.axes);
   }
   with_plans(context, [&] {
+    HeldArrays held(context);
     if (count_long_axes(request.shape, request.axes) > 0) {
+      // The complex axes are transformed in a copy, since the input may not change.
       Shape spectrum = request.shape;
       spectrum[halved].extent = spectrum[halved].extent / 2 + 1;
-      auto* const copy = resource<SpectrumCopy<typename Space::memory_space>>(context)
-                             .template reserve<Complex<Real>>(
-                                 context.space(), "emmer::fft::spectrum", pack_output(spectrum));
+      auto* const copy = held.template take<Complex<Real>>(pack_output(spectrum));
       transform_axes(context, request.in, copy, spectrum, request.axes, Real{1}, true);
       request.in = copy;
       for (int axis = 0; axis < max_rank; ++axis) {
@@ -237,14 +232,10 @@ void run(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
 /// One call of a public function.
 template <Executor On, class... Arguments>
 void run_as(char const* function, On& on, Arguments const&... arguments) {
-  auto&& context = context_of(on);
-  check_settings(function, settings_of<FftSettings>(context));
-  Region const region(function);
-  try {
+  arch::run_call(function, on, [&](ContextOf<On>& context) {
+    check_settings(function, settings_of<FftSettings>(context));
     run(context, arguments...);
-  } catch (PastLimit const& limit) {
-    refuse(function, limit.what());
-  }
+  });
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

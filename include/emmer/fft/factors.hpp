@@ -2,9 +2,10 @@
 
 #include <initializer_list>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// What is left of `length` once the primes that have a butterfly are divided out.
 inline Index rough_part(Index length) {
@@ -29,4 +30,4 @@ inline Index next_fast_length(Index least) {
   return best;
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -2,13 +2,14 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/arch/call.hpp"
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/strided.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 template <class Real>
 struct FillFrequencies {
@@ -32,11 +33,13 @@ void fill_frequencies(char const* function, Space const& space, Out const& out, 
   static_assert(can_access<Space, Out>,
                 "emmer: the output must be in memory that the execution space can reach.");
   require(spacing != 0, function, "the spacing of the samples is 0");
-  require_no_zero_stride(function, "the output", out);
+  require_distinct_elements(function, "the output", out);
   if (out.size() == 0) return;
   double const step = 1 / (static_cast<double>(greater(length, 1)) * spacing);
-  arch::launch_elements(space, "emmer::fft::frequencies", extent_of(out),
-                        FillFrequencies<Real>{strided(out), length, first_negative, step});
+  arch::run_call(function, space, [&](Context<Space>& /*context*/) {
+    arch::launch_elements(space, "emmer::fft::frequencies", extent_of(out),
+                          FillFrequencies<Real>{strided(out), length, first_negative, step});
+  });
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

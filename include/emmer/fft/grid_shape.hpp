@@ -11,7 +11,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/checks.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// Innermost axis first. It has the size of a length, since it stands for one in the plans' cache.
 struct GridShape {
@@ -102,4 +102,4 @@ std::optional<Grids> grow_grids(Request<In, Out> const& request, Joins const& jo
   return found;
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -18,10 +18,12 @@ class Axes {
 
   constexpr Axes() = default;
 
-  constexpr Axes(std::initializer_list<int> axes) : Axes(std::span(axes.begin(), axes.end())) {}
+  constexpr Axes(std::initializer_list<int> axes) : Axes(std::span(axes.begin(), axes.end())) {
+    is_default_ = size_ == 0;
+  }
 
-  /// For a list that is made at run time.
-  constexpr explicit Axes(std::span<int const> axes) {
+  /// For a list that is made at run time. A call refuses an empty one.
+  constexpr explicit Axes(std::span<int const> axes) : is_default_(false) {
     if (axes.size() > capacity) {
       detail::refuse("Axes", axes.size(), " axes were given, but ", capacity, " is the most");
     }
@@ -33,12 +35,15 @@ class Axes {
   constexpr int const* end() const { return axes_.data() + size_; }
 
  private:
+  friend constexpr bool is_default(Axes const& axes) { return axes.is_default_; }
+
   std::array<int, capacity> axes_{};
   int size_ = 0;
+  bool is_default_ = true;
 };
 
 struct FftOptions {
-  Axes axes = {};  ///< Left empty, it means the last axis.
+  Axes axes = {};  ///< Left out, it means the last axis.
   Norm norm = Norm::backward;
 };
 

@@ -11,7 +11,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/fft/settings.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// A Context's plans and their tables, by type and length. They are dropped only as a call ends,
 /// and never those that it has used. Helping to make another plan is no use: a repeat of the call
@@ -139,4 +139,4 @@ void with_plans(Context<Space>& context, Work const& work) {
   }
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

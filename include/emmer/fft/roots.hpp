@@ -6,10 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 template <class Real>
 using Wider = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
@@ -83,4 +84,4 @@ std::vector<Complex<Real>> chirp(Index n) {
   return values;
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

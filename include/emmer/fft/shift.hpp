@@ -13,7 +13,7 @@
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/checks.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// Element i of the output, for each i below `count`, is element (i + start) % extent of the input.
 struct RotatedAxis : Dimension {
@@ -130,4 +130,4 @@ void shift(Context<Space>& context, T const* in, T* out, RotatedAxes const& axes
   rotate(context.space(), in, out, axes);
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

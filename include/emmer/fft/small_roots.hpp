@@ -4,10 +4,11 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// exp(-2 pi i k / n), for an odd n up to 31 and a k that is no multiple of it, both known once
 /// loops are unrolled.
@@ -103,4 +104,4 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<Real> small_root(int k, int n) {
           static_cast<Real>(k > half ? -lower_half[row][1] : lower_half[row][1])};
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

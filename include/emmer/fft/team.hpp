@@ -12,7 +12,7 @@
 #include "emmer/fft/team_passes.hpp"
 #include "emmer/fft/team_roots.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// The arrays that a team's transform needs in scratch.
 struct TeamRoom {
@@ -85,8 +85,8 @@ KOKKOS_FUNCTION void transform_by_team(Member const& member, Strided<Element> el
 
   TeamRoom const room(length);
   auto space = member.team_scratch(0);  // A copy, so that the room is free again afterwards.
-  void* start = space.get_shmem(room.bytes(sizeof(Stored)), 0);
-  if (start == nullptr) start = space.get_shmem(room.bytes(sizeof(Stored)), 1);
+  void* start = arch::try_scratch(space, room.bytes(sizeof(Stored)), 0);
+  if (start == nullptr) start = arch::try_scratch(space, room.bytes(sizeof(Stored)), 1);
   if (start == nullptr) {
     Kokkos::abort("emmer::team::fft: neither level of team scratch has fft_scratch_size left");
   }
@@ -116,9 +116,11 @@ KOKKOS_FUNCTION void team_transform(Member const& member, Data const& data, Norm
       "emmer: team::fft takes a writable View of rank 1, of complex float or double.");
   static_assert(can_access<Space, Data>,
                 "emmer: the data must be in memory that the execution space can reach.");
+  if (arch::repeats_an_element(data))
+    Kokkos::abort("emmer::team::fft: the data has a stride of 0, so its elements overlap");
   // More lanes than the first pass's radix would make the second pass scatter too.
   constexpr int lanes = arch::is_gpu<Space> ? 1 : lesser(arch::native_lanes<RealOf<Element>>, 8);
   transform_by_team<lanes>(member, strided(data), extent_of(data), norm, inverse);
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -12,7 +12,7 @@
 #include "emmer/fft/butterfly.hpp"
 #include "emmer/fft/team_roots.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// A complex number with the alignment of the user's type, which may let a GPU load it whole.
 template <class Real, std::size_t Alignment>
@@ -222,4 +222,4 @@ EMMER_ONE_COPY KOKKOS_FUNCTION void run_team_passes(Member const& member, TeamLi
   }
 }
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -8,7 +8,7 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/core/complex.hpp"
 
-namespace emmer::detail::fourier {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// 1 / N! - square / (N + 2)! + square^2 / (N + 4)! ..., to full precision for angles up to pi / 4.
 template <int N, std::int64_t Factorial, class T>
@@ -53,4 +53,4 @@ class ComputedRoots {
   Real step_;
 };
 
-}  // namespace emmer::detail::fourier
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

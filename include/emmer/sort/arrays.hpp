@@ -6,11 +6,12 @@
 #include <cstring>
 #include <type_traits>
 
+#include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The value type of a sort of keys alone.
 struct NoValue {};
@@ -103,6 +104,16 @@ PairLines<Key, Value> suffixes(Pairs<Key, Value> const& pairs) {
           {pairs.values.data, pairs.values.stride, pairs.values.stride}};
 }
 
+template <class Value>
+struct StopOnBadSegment {
+  KOKKOS_FUNCTION void operator()() const {
+    arch::stop_kernel(
+        has_values<Value>
+            ? "emmer::segmented_sort_by_key: the offsets decrease, or lie outside the keys"
+            : "emmer::segmented_sort: the offsets decrease, or lie outside the keys");
+  }
+};
+
 template <AnyView Keys>
 KOKKOS_FUNCTION Pairs<ElementOf<Keys>, NoValue> pairs_of(Keys const& keys) {
   return {strided(keys), {}};
@@ -124,7 +135,7 @@ PairLines<ElementOf<Keys>, ElementOf<Values>> rows_of(Keys const& keys, Values c
   return {rows_of(keys).keys, rows_of(values).keys};
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting
 
 template <>
 inline constexpr emmer::detail::Index emmer::detail::stored_bytes<emmer::detail::sorting::NoValue> =

@@ -8,11 +8,12 @@
 
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/merge_path.hpp"
 #include "emmer/sort/tiles_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 inline constexpr int max_bins = 16;
 
@@ -42,7 +43,7 @@ struct ListedRun {
   KOKKOS_FORCEINLINE_FUNCTION bool to_spare() const { return (bits & spare_flag) != 0; }
 };
 
-template <class Sorter, class Offset>
+template <class Sorter, class Offset, class Stop>
 struct BinSegments {
   static constexpr int threads = 256;
   static constexpr int resident_teams = 4;
@@ -57,6 +58,7 @@ struct BinSegments {
 
   Strided<Offset const> offsets;
   Index segments;
+  Index keys;
   BinCounters* counters;
   ListedRun*
       runs;  ///< The bins, end to end from the highest level. Null in the launch that counts.
@@ -72,13 +74,16 @@ struct BinSegments {
     Index const first = team.index() * per_thread * threads + team.rank();
     ListedRun shorts[per_thread];
     unsigned long_ones = 0;
+    bool are_valid = true;
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       auto const [begin, end] = range_of(first + i * threads);
+      are_valid &= lies_within({begin, end}, keys);
       if (end - begin > run_length) long_ones |= 1U << i;
       shorts[i] =
           ListedRun::of(begin, end - begin > run_length ? 1 : greater(end - begin, 1), false);
     }
+    if (arch::must_stop(!are_valid)) Stop{}();
     std::uint32_t places[per_thread];
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i)
@@ -185,4 +190,4 @@ struct BinTiles {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

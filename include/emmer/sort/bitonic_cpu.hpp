@@ -9,7 +9,7 @@
 #include "emmer/sort/settings.hpp"
 #include "emmer/sort/vector_items.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The network on a CPU. Indices count items, which may be vectors; the steps between the lanes of
 /// one vector come at the end of each stage.
@@ -207,4 +207,4 @@ void bitonic_sort_cpu(Space const& space, ScalarItems<Key, Value, Order> const& 
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

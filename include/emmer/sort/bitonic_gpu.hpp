@@ -7,7 +7,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/sort/network.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// A tile's index bits, from the lowest: register bits, lane bits, and register bits again. The
 /// tile is the largest that fits in 32 KiB of scratch. Items too large for that get none.
@@ -37,6 +37,8 @@ struct TileKernel {
   static constexpr int scratch_bytes = (count + 1) * threads * sizeof(Item);
   using TileComb = Comb<register_bits, int>;
   using Registers = Item[count];
+  // Shuffles then read all that a stage has loaded from scratch, before the next stage begins.
+  static_assert(Shape::lane_bits > 0, "CUDA 13.0's ptxas may lose a wait that crosses rounds.");
 
   Items items;
   int last_stage;
@@ -107,17 +109,28 @@ struct TileKernel {
                                                      Registers& registers, int bit) const {
     int const mask = Flip ? 2 * bit - 1 : bit;
     bool const higher = (team.rank() & bit) != 0;
-    int const real = real_in_run(size, higher ? team.rank() : team.rank() ^ mask);
     Registers others;
     EMMER_UNROLL
     for (int i = 0; i < count; ++i) {
       others[i] = team.shuffle_xor(registers[Flip ? count - 1 - i : i], mask);
     }
-    EMMER_UNROLL
-    for (int i = 0; i < count; ++i) {
-      int const place_in_higher = Flip && !higher ? count - 1 - i : i;
-      if (Items::padding_sorts_last || place_in_higher < real) {
-        registers[i] = items.keep(registers[i], others[i], higher);
+    if constexpr (Items::has_trusted_order) {
+      EMMER_UNROLL
+      for (int i = 0; i < count; ++i) registers[i] = items.keep(registers[i], others[i], higher);
+    } else {
+      // Asked twice, the order might answer differently, so the higher lane decides for both.
+      int const real = real_in_run(size, team.rank());
+      unsigned exchanges = 0;
+      EMMER_UNROLL
+      for (int i = 0; i < count; ++i) {
+        if (higher && i < real && items.before(registers[i], others[i])) exchanges |= 1U << i;
+      }
+      unsigned const told = team.shuffle_xor(exchanges, mask);
+      EMMER_UNROLL
+      for (int i = 0; i < count; ++i) {
+        bool const exchange =
+            (exchanges & 1U << i) != 0 || (told & 1U << (Flip ? count - 1 - i : i)) != 0;
+        registers[i] = EMMER_EITHER(exchange, others[i], registers[i]);
       }
     }
   }
@@ -208,4 +221,4 @@ void bitonic_sort_gpu(Space const& space, Items const& items) {
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -8,15 +8,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "emmer/arch/call.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
-#include "emmer/core/region.hpp"
 #include "emmer/sort/order.hpp"
 #include "emmer/sort/settings.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Key, class Order>
 KOKKOS_FUNCTION constexpr auto check_order() {
@@ -46,13 +47,13 @@ template <class Space, int Rank, class Order, class Keys, class... Values>
 auto check_arguments(char const* function, Keys const& keys, Values const&... values) {
   check_sortable<Space, Rank, Keys, Values...>();
   check_order<ElementOf<Keys>, Order>();
-  require_no_zero_stride(function, "the keys", keys);
+  require_distinct_elements(function, "the keys", keys);
   [[maybe_unused]] auto const check_values = [&](auto const& view) {
     if (keys.extent(0) != view.extent(0) || keys.extent(Rank - 1) != view.extent(Rank - 1)) {
       refuse(function, "there are ", extents_text(keys), " keys but ", extents_text(view),
              " values");
     }
-    require_no_zero_stride(function, "the values", view);
+    require_distinct_elements(function, "the values", view);
     require_apart(function, "keys", keys, "values", view);
   };
   (check_values(values), ...);
@@ -80,13 +81,21 @@ auto check_permutation(Indices const& indices, Arrays const&... arrays) {
   [[maybe_unused]] auto const check = [&](auto const& array) {
     require(array.extent(0) == indices.extent(0), "permute", "there are ", indices.extent(0),
             " indices, but the first extent of array ", ++number, " is ", array.extent(0));
-    require_no_zero_stride("permute", "an array", array);
+    require_distinct_elements("permute", "an array", array);
     require_apart("permute", "indices", indices, "an array", array);
     int other = 0;
     ((++other > number ? require_apart("permute", "an array", array, "another", arrays) : void()),
      ...);
   };
   (check(arrays), ...);
+}
+
+/// Reads device data, and so waits.
+template <class Space, AnyView Keys, AnyView Offsets>
+void require_segments(char const* function, Space const& space, Keys const& keys,
+                      Offsets const& offsets) {
+  require_ordered_offsets(function, space, "emmer::sort::validate", "the offsets", offsets,
+                          extent_of(keys));
 }
 
 /// A chunk length of any integer type, as one from 1 to the keys' length.
@@ -98,22 +107,13 @@ Index checked_chunk_length(char const* function, Length chunk_length, Index leng
                                               : greater(length, 1);
 }
 
-/// One call of a public sort: its Context, with the settings checked, and its profiling region.
-template <Executor On>
-class Call {
- public:
-  Call(On& on, char const* function)
-      : function_(function), context_(context_of(on)), region_(function) {
-    check_settings(function, settings_of<SortSettings>(context_));
-  }
+/// arch::run_call, with the settings checked.
+template <Executor On, class Work>
+auto run_sort(char const* function, On const& on, Work const& work) {
+  return arch::run_call(function, on, [&](ContextOf<On>& context) {
+    check_settings(function, settings_of<SortSettings>(context));
+    return work(context);
+  });
+}
 
-  char const* function() const { return function_; }
-  Context<SpaceOf<On>>& context() { return context_; }
-
- private:
-  char const* function_;
-  decltype(context_of(std::declval<On&>())) context_;
-  Region region_;
-};
-
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -8,16 +8,9 @@
 #include "emmer/sort/arrays.hpp"
 #include "emmer/sort/copy.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-
-/// What a Context keeps for the keys' Ferry, or the values'.
-template <class Space>
-struct FerryBuffers {
-  Buffer<typename Space::memory_space> device;
-  Buffer<PinnedSpace> relay;
-};
 
 /// Some of a chunk: where it is in the user's array, in the relay, and on the device.
 struct ChunkPiece {
@@ -34,14 +27,15 @@ class Ferry {
   using Memory = typename Space::memory_space;
 
  public:
-  /// The relay has room for `kept` elements at least, even if the user's array needs none.
-  Ferry(Space const& space, FerryBuffers<Space>& buffers, Strided<T> home, Index capacity,
+  /// `device` has room for `capacity` elements. The relay has room for `kept` elements at least,
+  /// even if the user's array needs none.
+  Ferry(Space const& space, T* device, Buffer<PinnedSpace>& relay, Strided<T> home, Index capacity,
         Index kept)
       : home_(home),
         is_direct_(!has_values<T> || (home.stride == 1 && arch::is_page_locked(home.data))),
-        device_(buffers.device.template reserve<T>(space, "emmer::sort::device_chunks", capacity)),
-        relay_(buffers.relay.template reserve<T>(space, "emmer::sort::pinned_chunks",
-                                                 is_direct_ ? kept : greater(kept, capacity))) {}
+        device_(device),
+        relay_(relay.template reserve<T>(space, "emmer::sort::pinned_chunks",
+                                         is_direct_ ? kept : greater(kept, capacity))) {}
 
   Strided<T> device() const { return {device_}; }
   Strided<T> relay() const { return {relay_}; }
@@ -92,4 +86,4 @@ class Ferry {
   T* relay_;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

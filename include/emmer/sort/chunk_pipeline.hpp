@@ -51,8 +51,8 @@ struct ChunkResources {
 
   std::vector<Space> copiers;  // One instance for each direction of the link.
   std::array<Slot, max_chunk_buffers> slots;
-  FerryBuffers<Space> keys;
-  FerryBuffers<Space> values;
+  Buffer<PinnedSpace> key_relay;
+  Buffer<PinnedSpace> value_relay;
 };
 
 /// Chunk c goes through slot c % slots: in on one helper instance, sorted on the Context's own, and
@@ -74,8 +74,11 @@ class ChunkPipeline {
         chunk_length_(chunk_length),
         chunks_(ceil_div(length, chunk_length)),
         slots_(lesser<Index>(settings_of<SortSettings>(context).chunk_buffers, chunks_)),
-        keys_(sorter_, resources_.keys, home.keys, capacity(), keeps_copy ? length : 0),
-        values_(sorter_, resources_.values, home.values, capacity(), keeps_copy ? length : 0) {
+        held_(context),
+        keys_(sorter_, held_.template take<Key>(capacity()), resources_.key_relay, home.keys,
+              capacity(), keeps_copy ? length : 0),
+        values_(sorter_, held_.template take<Value>(capacity()), resources_.value_relay,
+                home.values, capacity(), keeps_copy ? length : 0) {
     if (resources_.copiers.empty()) resources_.copiers = arch::helper_instances(sorter_, 2);
     sorter_.fence("emmer::sort::begin_chunks");  // Earlier work may still be writing the keys.
   }
@@ -193,6 +196,7 @@ class ChunkPipeline {
   Index chunk_length_;
   Index chunks_;
   Index slots_;
+  HeldArrays<Space> held_;
   Ferry<Instance, Key> keys_;
   Ferry<Instance, Value> values_;
   ChunkTimes times_;

@@ -12,7 +12,7 @@
 #include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/merge_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Space, class Work>
 ChunkTimes timed_on_cpu(Context<Space>& context, Work const& work) {
@@ -77,7 +77,7 @@ class ChunkedSort {
     Kokkos::Timer const timer;
     bool const pieces_are_long = chunk_length_ / chunks_ >= min_piece_length;
     Range const* const cuts = pieces_are_long ? find_cuts(sorted.keys.data) : nullptr;
-    if (!pieces_are_long) merge_on_host(sorted);
+    if (cuts == nullptr) merge_on_host(sorted);
     double const host_seconds = timer.seconds();
 
     auto const pieces_of = [&](Index chunk, auto const& take) {
@@ -87,7 +87,7 @@ class ChunkedSort {
         if (begin < end) take(begin, end - begin);
       }
     };
-    if (pieces_are_long) pipeline_.gather_chunks(sort, pieces_of);
+    if (cuts != nullptr) pipeline_.gather_chunks(sort, pieces_of);
     ChunkTimes times = pipeline_.times();
     times.sort += host_seconds;
     return times;
@@ -99,8 +99,10 @@ class ChunkedSort {
   static constexpr Index min_piece_length = 2048;
 
   struct Cuts : Buffer<Kokkos::HostSpace> {};
+  struct PackedKeys : Buffer<Kokkos::HostSpace> {};
 
-  /// Row c tells where, in each sorted chunk, the keys for chunk c of the result begin.
+  /// Row c tells where, in each sorted chunk, the keys for chunk c of the result begin. Null
+  /// where cuts cross, as they can if the order is not a strict weak one.
   Range const* find_cuts(Key const* keys) const {
     Host const host;
     Index const entries = (chunks_ + 1) * chunks_;
@@ -116,6 +118,9 @@ class ChunkedSort {
                          cut_runs(keys, row, std::span(places + chunk * chunks_, chunks_),
                                   start_of(chunk), order_);
                        });
+    for (Index i = chunks_; i < entries; ++i) {
+      if (cuts[i].begin < cuts[i - chunks_].begin) return nullptr;
+    }
     return cuts;
   }
 
@@ -124,7 +129,10 @@ class ChunkedSort {
     bool const strided = home_.keys.stride != 1;
     DensePairs<Key, Value> source{sorted.keys.data, sorted.values};
     DensePairs<Key, Value> target{home_.keys.data, home_.values};
-    if (strided) target.keys = key_copy<Key>(context_, host, length_);
+    if (strided) {
+      target.keys = resource<PackedKeys>(context_).template reserve<Key>(
+          host, "emmer::sort::key_copy", length_);
+    }
     for (Index width = 1; width < chunks_; width *= 2) {
       MergeSort<Key, Value, Order>(order_).merge_runs(
           host, arch::threads_of(host), source, target, length_, ceil_div(chunks_, width),
@@ -161,4 +169,4 @@ ChunkTimes sort_in_chunks(Context<Space>& context, Pairs<Key, Value> const& pair
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -4,10 +4,9 @@
 
 #include "emmer/arch/copy.hpp"
 #include "emmer/arch/launch.hpp"
-#include "emmer/core/workspace.hpp"
 #include "emmer/sort/arrays.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Enqueues a copy within the memory of `space`.
 template <class Space, class T>
@@ -23,15 +22,4 @@ void launch_copy(Space const& space, char const* label, Strided<T> to, Strided<T
   }
 }
 
-template <class Memory>
-struct KeyCopy : Buffer<Memory> {};
-
-/// Room for a second copy of the keys, which a sort's own use of the workspace leaves alone.
-/// It lies in the memory of `space`.
-template <class Key, class Owner, class Space>
-Key* key_copy(Context<Owner>& context, Space const& space, Index count) {
-  return resource<KeyCopy<typename Space::memory_space>>(context).template reserve<Key>(
-      space, "emmer::sort::key_copy", count);
-}
-
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

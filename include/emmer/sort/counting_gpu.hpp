@@ -3,6 +3,9 @@
 // The GPU's stable sort for short arrays, where launches and chains of dependent steps cost more
 // than work does. Each key has its own thread, and finds its place by counting, with binary
 // searches, the keys that precede it: first in its tile, and then in all of the others.
+//
+// With an order that is not a strict weak one, two keys may find the same place. So each claims its
+// own, and a step in which claims clash is undone.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -16,9 +19,45 @@
 #include "emmer/sort/items.hpp"
 #include "emmer/sort/merge_scratch_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 inline constexpr int counting_tile = 1024;
+
+/// A bit for each place of the result, in global memory. The sort of the tiles clears them.
+struct Claims {
+  static constexpr int word_bits = 32;
+
+  unsigned* words = nullptr;  ///< Null if there is one tile.
+  Index* finished = nullptr;  ///< A count of the teams, and above it of those with a clash.
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void clear_tile(Team const& team) const {
+    constexpr int words_a_tile = counting_tile / word_bits;
+    if (words == nullptr || team.rank() >= words_a_tile) return;
+    words[team.index() * words_a_tile + team.rank()] = 0;
+    if (team.index() == 0 && team.rank() == 0) *finished = 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool claim(int place) const {
+    unsigned const bit = 1U << (place % word_bits);
+    return (Kokkos::atomic_fetch_or(words + place / word_bits, bit) & bit) == 0;
+  }
+
+  /// True for the last team to finish, if any has had a clash. It then sees the others' stores.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION bool must_undo(Team const& team, Index teams, bool has_clash) const {
+    constexpr Index one_clash = Index{1} << 32;
+    Index const own = 1 + (team.any(has_clash) ? one_clash : 0);
+    Index all = 0;
+    if (team.rank() == 0) {
+      Kokkos::memory_fence();
+      all = Kokkos::atomic_fetch_add(finished, own) + own;
+    }
+    if (!team.any(all > one_clash && all % one_clash == teams)) return false;
+    Kokkos::memory_fence();
+    return true;
+  }
+};
 
 template <class Key, class Value, class Order>
 struct CountInTile {
@@ -36,6 +75,7 @@ struct CountInTile {
   struct Scratch {
     Handle handles[threads];
     std::uint16_t origins[threads];
+    std::uint16_t claimants[threads];
 
     KOKKOS_FORCEINLINE_FUNCTION Item get(int place) const {
       return {handles[place], tracks_origins ? origins[place] : 0};
@@ -51,9 +91,11 @@ struct CountInTile {
   Pairs<Key, Value> target;
   int length;
   Order order;
+  Claims claims;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    if constexpr (!is_trusted<Key, Order>) claims.clear_tile(team);
     auto const first = static_cast<int>(team.index()) * threads;
     int const size = lesser(length - first, threads);
     bool const is_real = team.rank() < size;
@@ -62,15 +104,16 @@ struct CountInTile {
     scratch.put(team.rank(), {Merge::handle_of(source.keys[first + origin]), origin});
     team.barrier();
 
-    for (int width = 1; width < size; width *= 2) {
-      // A thread takes the key that is now at its rank, so that neighbours search alike. Were it
-      // loaded at the end of the round before, CUDA 13.0's ptxas could forget to wait for it.
+    // As a loop, the rounds could hand on a load from scratch, which CUDA 13.0's ptxas may forget
+    // to wait for (docs/architecture.md).
+    EMMER_UNROLL
+    for (int width = 1; width < threads; width *= 2) {
+      if (width >= size) continue;
+      // A thread takes the key that is now at its rank, so that neighbours search alike.
       Item const mine = scratch.get(team.rank());
       int const place =
           is_real ? merged_place(scratch, mine.handle, team.rank(), width, size) : team.rank();
-      team.barrier();
-      scratch.put(place, mine);
-      team.barrier();
+      move_to(team, scratch, place, mine);
     }
 
     Item const mine = scratch.get(team.rank());
@@ -81,6 +124,24 @@ struct CountInTile {
     }
     if constexpr (has_values<Value>) {
       move(team, is_real, source.values[first + mine.origin], target.values, first + team.rank());
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static void move_to(Team const& team, Scratch& scratch, int place,
+                                                  Item const& mine) {
+    if constexpr (is_trusted<Key, Order>) {
+      team.barrier();
+      scratch.put(place, mine);
+      team.barrier();
+    } else {
+      scratch.claimants[place] = team.rank();
+      team.barrier();
+      bool const has_clash = scratch.claimants[place] != team.rank();
+      scratch.put(place, mine);
+      if (!team.any(has_clash)) return;
+      scratch.put(team.rank(), mine);
+      team.barrier();
     }
   }
 
@@ -97,9 +158,15 @@ struct CountInTile {
       int const next = passed + step;
       passed = before && next <= end ? next : passed;
     };
-    EMMER_UNROLL
-    for (int step = threads / 4; step > 0; step /= 2) {
-      if (step < width) try_step(step);
+    if constexpr (sizeof(Key) <= 16) {
+      EMMER_UNROLL
+      for (int step = threads / 4; step > 0; step /= 2) {
+        if (step < width) try_step(step);
+      }
+    } else {
+      // A large key's order may be long, and would stand in the code a hundred times.
+      EMMER_NO_UNROLL
+      for (int step = width / 2; step > 0; step /= 2) try_step(step);
     }
     try_step(1);
     return (place & ~width) + passed - other_run;
@@ -133,6 +200,7 @@ struct NetworkInTile {
   Pairs<Key, NoValue> target;
   int length;
   Order order;
+  Claims claims;  ///< Ranks never clash.
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
@@ -181,6 +249,7 @@ struct CountAcrossTiles {
   Pairs<Key, Value> target;
   int length;
   Order order;
+  Claims claims;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
@@ -197,12 +266,27 @@ struct CountAcrossTiles {
     int* const counts = team.template scratch<int>();
     counts[team.rank()] = count;
     team.barrier();
-    if (group > 0 || number >= length) return;
-    EMMER_UNROLL
-    for (int other = 1; other < groups; ++other)
-      count += counts[other * keys_per_team + team.rank()];
-    target.keys[count] = Merge::key_of(mine);
-    if constexpr (has_values<Value>) target.values[count] = values[origin];
+    [[maybe_unused]] bool has_clash = false;
+    if (group == 0 && number < length) {
+      EMMER_UNROLL
+      for (int other = 1; other < groups; ++other)
+        count += counts[other * keys_per_team + team.rank()];
+      if constexpr (!is_trusted<Key, Order>) {
+        count = lesser(count, length - 1);
+        has_clash = !claims.claim(count);
+      }
+      put(count, Merge::key_of(mine), origin);
+    }
+    if constexpr (!is_trusted<Key, Order>) {
+      if (!claims.must_undo(team, ceil_div(length, keys_per_team), has_clash)) return;
+      for (int i = team.rank(); i < length; i += threads) put(i, keys[i], i);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void put(int place, Key const& key,
+                                       [[maybe_unused]] int origin) const {
+    target.keys[place] = key;
+    if constexpr (has_values<Value>) target.values[place] = values[origin];
   }
 
   /// The keys that end before this one in the tile at `first`, and in the group's next few.
@@ -235,18 +319,21 @@ void counting_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
   using Across = CountAcrossTiles<Key, Value, Order>;
   Index const tiles = ceil_div(length, counting_tile);
   Pairs<Key, Value> sorted_tiles = pairs;
+  Claims claims;
   if (tiles > 1) {
-    auto const [keys, values] = workspace_arrays<Key, Value>(context, length, length);
+    auto const [keys, values, words, finished] = workspace_arrays<Key, Value, unsigned, Index>(
+        context, length, length, tiles * counting_tile / Claims::word_bits, 1);
     sorted_tiles = {{keys}, {values}};
+    claims = Claims{words, finished};
   }
   arch::launch_teams(context.space(), "emmer::sort::count_in_tiles", tiles,
                      sizeof(typename InTile::Scratch),
-                     InTile{pairs, sorted_tiles, static_cast<int>(length), order});
+                     InTile{pairs, sorted_tiles, static_cast<int>(length), order, claims});
   if (tiles == 1) return;
   arch::launch_teams(context.space(), "emmer::sort::count_across_tiles",
                      ceil_div(length, Across::keys_per_team), Across::threads * sizeof(int),
                      Across{sorted_tiles.keys.data, sorted_tiles.values.data, pairs,
-                            static_cast<int>(length), order});
+                            static_cast<int>(length), order, claims});
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <random>
 #include <span>
 
+#include "emmer/arch/search.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Narrows `ranges`, which start as sorted runs of `keys`, each to the place where the first
 /// `count` keys of the runs' stable merge end. Equivalent keys are told apart by their places, so
@@ -29,11 +29,9 @@ void cut_runs(Key const* keys, std::span<Range> ranges, std::span<Index> places,
 
     Index before = 0;
     for (std::size_t run = 0; run < ranges.size(); ++run) {
-      Key const* const begin = keys + ranges[run].begin;
-      Key const* const end = keys + ranges[run].end;
-      places[run] = pivot;
-      if (run < pivot_run) places[run] = std::upper_bound(begin, end, keys[pivot], order) - keys;
-      if (run > pivot_run) places[run] = std::lower_bound(begin, end, keys[pivot], order) - keys;
+      places[run] = run == pivot_run ? pivot : first_where(ranges[run], [&](Index i) {
+        return run < pivot_run ? order(keys[pivot], keys[i]) : !order(keys[i], keys[pivot]);
+      });
       before += places[run] - ranges[run].begin;
     }
 
@@ -48,4 +46,4 @@ void cut_runs(Key const* keys, std::span<Range> ranges, std::span<Index> places,
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

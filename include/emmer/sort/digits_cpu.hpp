@@ -9,9 +9,10 @@
 #include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/float_bits.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Coding::of, in arithmetic: a CPU's compiler would branch on a float's sign, and mispredict it.
 template <class Order, class Key>
@@ -19,7 +20,7 @@ EMMER_HOST_INLINE auto code_of(Key key) {
   using Codes = Coding<Key, Order>;
   using Code = typename Codes::Code;
   if constexpr (std::is_floating_point_v<Key>) {
-    auto const bits = arch::bit_cast<Code>(key);
+    auto const bits = arch::bits_of(key);
     Code const magnitude = bits & ~Codes::sign;
     Code const negates = Code{0} - ((bits >= Codes::sign) == std::same_as<Order, Ascending>);
     Code const is_nan = Code{0} - (magnitude > Codes::infinity);
@@ -137,4 +138,4 @@ void with_first_digit([[maybe_unused]] Key const* keys, [[maybe_unused]] Index l
   run(CodeDigit<Key, Order>(bounds, bits));
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "emmer/arch/launch.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/sort/arrays.hpp"
 #include "emmer/sort/bitonic_cpu.hpp"
@@ -19,7 +20,7 @@
 #include "emmer/sort/settings.hpp"
 #include "emmer/sort/sort_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Space, class Key, class Value, class Order>
 void bitonic(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
@@ -74,7 +75,13 @@ void sort_each_row(Context<Space>& context, PairLines<Key, Value> const& lines, 
 template <Stability Ties, class Space, class Key, class Value, class Offset, class Order>
 void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
                    Strided<Offset const> offsets, Index segments, Order const& order) {
-  if (segments < 1 || length < 2) return;
+  if (segments < 1) return;
+  // A GPU checks the offsets as it bins them.
+  if (!arch::is_gpu<Space> || length < 2) {
+    arch::launch_offset_check(context.space(), "emmer::sort::check_offsets", offsets, segments,
+                              length, StopOnBadSegment<Value>{});
+  }
+  if (length < 2) return;
   if constexpr (arch::is_gpu<Space>) {
     sort_segments_gpu<Ties>(context, pairs, length, offsets, segments, recognized<Key>(order));
   } else {
@@ -97,10 +104,11 @@ struct NumberKey {
 template <class Space, class Key, class Place, class Order>
 void sort_places(Context<Space>& context, Strided<Key const> keys, Strided<Place> places,
                  Index length, Order const& order) {
-  Pairs<Key, Place> const numbered{{key_copy<Key>(context, context.space(), length)}, places};
+  HeldArrays held(context);
+  Pairs<Key, Place> const numbered{{held.template take<Key>(length)}, places};
   arch::launch_elements(context.space(), "emmer::sort::number_keys", length,
                         NumberKey<Key, Place>{keys, numbered});
   sort_array<Stability::stable>(context, numbered, length, order);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -22,7 +22,7 @@
 #include "emmer/sort/arrays.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Holds a `T` in arrays without its default constructor, which may be missing, explicit or for the
 /// host alone.
@@ -52,6 +52,7 @@ struct KeyAndValue<Key, NoValue> {
 template <class Key, class Value, class Order>
 struct ScalarItems {
   static constexpr bool padding_sorts_last = is_ranked<Key, Order>;
+  static constexpr bool has_trusted_order = is_trusted<Key, Order>;
   static constexpr int lanes = 1;
   using Rank = SignedOfSize<greater(sizeof(Key), 4)>;
   static constexpr Rank greatest_rank = std::numeric_limits<Rank>::max();
@@ -120,6 +121,7 @@ struct ScalarItems {
   }
 
   /// What order_pair would leave in `mine`, given whether that is the higher of the two places.
+  /// Both places ask the order, so it must be trusted.
   KOKKOS_FORCEINLINE_FUNCTION Item keep(Item const& mine, Item const& other, bool higher) const {
     if constexpr (is_ranked<Key, Order> && !has_values<Value>) {
       return {higher ? greater(mine.key, other.key) : lesser(mine.key, other.key)};
@@ -131,11 +133,17 @@ struct ScalarItems {
   KOKKOS_FORCEINLINE_FUNCTION void order_pair(Item& lo, Item& hi) const {
     Item const old_lo = lo;
     Item const old_hi = hi;
-    lo = keep(old_lo, old_hi, false);
-    hi = keep(old_hi, old_lo, true);
+    if constexpr (is_trusted<Key, Order>) {
+      lo = keep(old_lo, old_hi, false);
+      hi = keep(old_hi, old_lo, true);
+    } else {
+      bool const exchange = before(old_hi, old_lo);
+      lo = EMMER_EITHER(exchange, old_hi, old_lo);
+      hi = EMMER_EITHER(exchange, old_lo, old_hi);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Item reversed(Item const& item) { return item; }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -10,7 +10,7 @@
 #include "emmer/sort/pack_cpu.hpp"
 #include "emmer/sort/sort_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Both kinds of sequence have a count, and tell where each starts among all of the keys.
 struct RowLines {
@@ -169,4 +169,4 @@ void sort_lines_cpu(Context<Space>& context, PairLines<Key, Value> const& lines,
   LineSort<Ties, Key, Value, Sequences, Order>(lines, sequences, order).run(context);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

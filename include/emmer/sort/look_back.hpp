@@ -7,7 +7,7 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// A running sum over the tiles of one launch, by decoupled look-back (Merrill and Garland, 2016).
 /// Each tile's status word holds a count, whether that includes the earlier tiles, and the number
@@ -56,4 +56,4 @@ class LookBack {
   std::uint32_t stamp_;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

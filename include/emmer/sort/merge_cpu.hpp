@@ -4,6 +4,9 @@
 //
 // A step of a merge has no branch on the keys, and so waits for the step before. Two merges at a
 // time, each from both ends, give four such chains that overlap.
+//
+// With an order that is not a strict weak one, two ends or two workers may take the same key. A
+// merge leaves its source whole, so where that has happened the runs are copied as they are.
 
 #include <utility>
 
@@ -13,7 +16,7 @@
 #include "emmer/sort/four_cpu.hpp"
 #include "emmer/sort/merge_path.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Key, class Value, class Order>
 class MergeSort {
@@ -37,7 +40,8 @@ class MergeSort {
   void merge_runs(Space const& space, Index workers, Data source, Data target, Index length,
                   Index runs, Bound const& bound) const {
     Index const merges = ceil_div(runs, 2);
-    Index const parts = ceil_div(2 * workers, merges);
+    Index const parts = ceil_div(lesser(2 * workers, most_parts), merges);
+    Range taken[2 * most_parts];  // Of each part's first run, where merges have several parts.
     arch::launch_tasks(
         space, "emmer::sort::merge_runs", workers, merges * parts, [&](Index task, Index) {
           auto const at = [&](Index run) { return run < runs ? bound(run) : length; };
@@ -46,10 +50,18 @@ class MergeSort {
           Range const b{a.end, at(first_run + 2)};
           Range const output = even_share(b.end - a.begin, parts, task % parts);
           Range const from_a{split(source, a, b, output.begin), split(source, a, b, output.end)};
+          Range const from_b{output.begin - from_a.begin, output.end - from_a.end};
+          bool const is_valid = from_a.begin <= from_a.end && from_b.begin <= from_b.end;
+          if (parts > 1) taken[task] = is_valid ? from_a : Range{-1, -2};
+          if (!is_valid) return;
           merge(source, {a.begin + from_a.begin, a.begin + from_a.end},
-                {b.begin + output.begin - from_a.begin, b.begin + output.end - from_a.end},
+                {b.begin + from_b.begin, b.begin + from_b.end},
                 target.from(a.begin + output.begin));
         });
+    for (Index task = 1; parts > 1 && task < merges * parts; ++task) {
+      if (task % parts != 0 && taken[task].begin != taken[task - 1].end)
+        return copy_runs(source, {0, length}, {}, target);
+    }
   }
 
   /// Each worker sorts a share, and rounds of merges join those.
@@ -70,6 +82,7 @@ class MergeSort {
 
  private:
   static constexpr Index cached_length = 1024;
+  static constexpr Index most_parts = 512;
 
   /// What is left of two runs. The ends of a, and those of the output, follow from the ends of b
   /// and the number of steps, so a chain takes one register.
@@ -104,8 +117,13 @@ class MergeSort {
         Merge low = runs_from(first);
         Merge high = runs_from(first + 2 * run);
         advance(source, target, run, low, high);
+        if (low.b.begin != low.b.end || high.b.begin != high.b.end) [[unlikely]]
+          copy_runs(source, {first, first + 4 * run}, {}, target.from(first));
       }
-      for (; first < length; first += 2 * run) finish(source, target, runs_from(first));
+      for (; first < length; first += 2 * run) {
+        if (!finish(source, target, runs_from(first))) [[unlikely]]
+          copy_runs(source, {first, lesser(first + 2 * run, length)}, {}, target.from(first));
+      }
     }
   }
 
@@ -124,11 +142,17 @@ class MergeSort {
     Merge high({a_middle, a.end}, {b_middle, b.end}, half);
     for (Index steps; (steps = lesser(low.safe_steps(), high.safe_steps())) >= 16;)
       advance(source, target, steps, low, high);
-    finish(source, target, low);
-    finish(source, target, high);
+    if (!finish(source, target, low) || !finish(source, target, high))
+      copy_runs(source, a, b, target);
   }
 
-  EMMER_HOST_INLINE void finish(Data source, Data target, Merge rest) const {
+  [[gnu::cold]] EMMER_NO_INLINE static void copy_runs(Data source, Range a, Range b, Data target) {
+    target.copy(source.from(a.begin), a.end - a.begin);
+    target.from(a.end - a.begin).copy(source.from(b.begin), b.end - b.begin);
+  }
+
+  /// False if the two ends have crossed.
+  EMMER_HOST_INLINE bool finish(Data source, Data target, Merge rest) const {
     bool b_is_first = false;
     for (Index steps; (steps = rest.safe_steps()) > 0; advance(source, target, steps, rest)) {
       // Longer random runs are seldom apart, so the branches below are predicted.
@@ -136,12 +160,14 @@ class MergeSort {
       b_is_first = order_(source.keys[rest.b.end - 1], source.keys[rest.a().begin]);
       if (b_is_first || !order_(source.keys[rest.b.begin], source.keys[rest.a().end - 1])) break;
     }
+    if (rest.safe_steps() < 0) return false;
     Index place = rest.sums.begin + rest.shift;
     auto const append = [&](Range run) {
       for (Index i = run.begin; i < run.end; ++i) target.set(place++, source, i);
     };
     append(b_is_first ? rest.b : rest.a());
     append(b_is_first ? rest.a() : rest.b);
+    return true;
   }
 
   template <class... Merges>
@@ -166,4 +192,4 @@ class MergeSort {
   Order order_;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -5,7 +5,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// How many of the first `count` keys of the stable merge of runs a and b come from a.
 /// b_precedes(i, j) tells whether b[j] is strictly before a[i].
@@ -31,4 +31,4 @@ KOKKOS_FORCEINLINE_FUNCTION int merge_levels(Index length, Index run) {
   return Kokkos::Experimental::bit_width_builtin(static_cast<std::uint64_t>((length - 1) / run));
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -4,12 +4,14 @@
 #include <cstdint>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/arch/team.hpp"
 #include "emmer/sort/merge_path.hpp"
 #include "emmer/sort/merge_scratch_gpu.hpp"
+#include "emmer/sort/seams_gpu.hpp"
 #include "emmer/sort/tiles_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Merges the sorted runs of long sequences in pairs, a tile of output a team. The levels go to and
 /// fro between the user's data and the workspace, and each sequence's last one ends in the data.
@@ -30,12 +32,16 @@ struct RunMerger : ScratchMerge<Key, Order> {
     typename Merge::template Padded<Handle> handles;
     typename Merge::template Padded<std::conditional_t<has_values<Value>, std::uint16_t, char>>
         sources;
+    typename Merge::Seams seams;
+    TileCheck check;
   };
 
   HomeAndSpare<Key, Value> data;
+  TileWords* words;  ///< If it checks seams.
 
+  /// A sequence's tiles have consecutive numbers.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_tile(Team const& team, MergeTile const& tile,
+  KOKKOS_FORCEINLINE_FUNCTION void merge_tile(Team const& team, MergeTile const& tile, Index number,
                                               int level) const {
     int const levels_left = merge_levels(tile.length, RunLength) - level;
     if (levels_left <= 0) return;
@@ -49,9 +55,22 @@ struct RunMerger : ScratchMerge<Key, Order> {
 
     Scratch& scratch = *team.template scratch<Scratch>();
     Index const skipped = tile.first - begin;
+    if (Merge::checks_seams && team.rank() == threads - 1) {
+      scratch.check = TileCheck{words + number,
+                                words + number - tile.first / tile_length,
+                                level,
+                                {skipped > 0, skipped + size < a_length + b_length},
+                                false};
+      scratch.check.start();
+    }
     find_splits(team, scratch, source.keys, a_length, b_length, skipped, size);
     Index const a_first = scratch.splits[0];
-    auto const from_a = static_cast<int>(scratch.splits[1] - a_first);
+    auto from_a = static_cast<int>(scratch.splits[1] - a_first);
+    if constexpr (Merge::checks_seams) {
+      if (arch::uniform(scratch.check.follows_a_fault)) return;
+      // Even a faulty level writes only real keys, since the next may show them to the order.
+      from_a = static_cast<int>(clamped<Index>(scratch.splits[1] - a_first, 0, size));
+    }
     Index const b_shift = a_length + skipped - a_first - from_a;
     auto const source_index = [=](int place) {
       return place + (place < from_a ? a_first : b_shift);
@@ -76,13 +95,16 @@ struct RunMerger : ScratchMerge<Key, Order> {
     team.barrier();
 
     int sources[per_thread];
-    this->merge(scratch.handles, 0, from_a, size, team.rank() * per_thread, handles, sources);
+    int const reached =
+        this->merge(scratch.handles, scratch.seams, 0, from_a, size, team.rank(), handles, sources);
     team.barrier();
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       scratch.handles.run(team.rank())[i] = handles[i];
       if constexpr (has_values<Value>) scratch.sources.run(team.rank())[i] = sources[i];
     }
+    if (Merge::checks_seams && Merge::misses_neighbour(scratch.seams, size, team.rank(), reached))
+      scratch.check.report_fault();
     team.barrier();
 
     if (size == tile_length && target.keys.stride == 1) {
@@ -100,6 +122,29 @@ struct RunMerger : ScratchMerge<Key, Order> {
       copy_values(team.rank(), size, target.values, [&](int place) -> Value const& {
         return source.values[source_index(scratch.sources[place])];
       });
+    }
+    if (Merge::checks_seams && team.rank() < 2) {
+      scratch.check.meet_neighbour(team.rank(), scratch.splits[team.rank()]);
+      if (!lies_within({scratch.splits[0], scratch.splits[1]}, scratch.splits[0] + size))
+        scratch.check.report_fault();
+    }
+  }
+
+  /// After the last level. If this is a sequence's first tile and a level has failed, brings that
+  /// level's source home.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void undo_fault(Team const& team, MergeTile const& tile,
+                                              Index number) const {
+    int const level = arch::uniform(words[number].faulty_level());
+    if (level < 0) return;
+    team.barrier();
+    if (team.rank() == 0) words[number].fault = 0;
+    if ((merge_levels(tile.length, RunLength) - level) % 2 == 0) return;
+    auto const source = data.spare.line(tile.line);
+    auto const target = data.home.line(tile.line);
+    for (Index i = team.rank(); i < tile.length; i += threads) {
+      target.keys[i] = source.keys[i];
+      if constexpr (has_values<Value>) target.values[i] = source.values[i];
     }
   }
 
@@ -148,4 +193,4 @@ struct RunMerger : ScratchMerge<Key, Order> {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -10,7 +10,7 @@
 #include "emmer/sort/items.hpp"
 #include "emmer/sort/merge_path.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Whether `other` ends up before `key`, given which of the two came first.
 template <class Key, class Order>
@@ -48,6 +48,15 @@ struct ScratchMerge {
     }
   };
 
+  /// Each thread searches for its own part of a merge. With an order that is not a strict weak one
+  /// the parts may overlap or leave gaps, so neighbours compare where they meet.
+  static constexpr bool checks_seams = !is_trusted<Key, Order>;
+
+  /// In scratch: where in the first run each thread's part begins.
+  struct Seams {
+    std::uint16_t begins[checks_seams ? threads : 1];
+  };
+
   Order order;
 
   KOKKOS_FORCEINLINE_FUNCTION static Handle handle_of(Key const& key) {
@@ -70,17 +79,20 @@ struct ScratchMerge {
     return order(key_of(a), key_of(b));
   }
 
-  /// The outputs from `first` on of the merge of [begin, middle) and [middle, end), and where each
-  /// was found.
-  KOKKOS_FORCEINLINE_FUNCTION void merge(Padded<Handle>& handles, int begin, int middle, int end,
-                                         int first, Handle (&merged)[per_thread],
-                                         int (&sources)[per_thread]) const {
+  /// A thread's outputs of the merge of [begin, middle) and [middle, end), and where each
+  /// was found. Returns where the next thread's part of the first run must begin.
+  KOKKOS_FORCEINLINE_FUNCTION int merge(Padded<Handle>& handles, [[maybe_unused]] Seams& seams,
+                                        int begin, int middle, int end, int rank,
+                                        Handle (&merged)[per_thread],
+                                        int (&sources)[per_thread]) const {
+    int const first = rank * per_thread;
     int const skipped = lesser(first, end) - begin;
     int const from_a = merge_split(middle - begin, end - middle, skipped, [&](int i, int j) {
       return before(handles[middle + j], handles[begin + i]);
     });
     int a = begin + from_a;
     int b = middle + skipped - from_a;
+    if constexpr (checks_seams) seams.begins[rank] = a;
     Handle head_a = handles[a];
     Handle head_b = handles[b];
     EMMER_UNROLL
@@ -95,7 +107,14 @@ struct ScratchMerge {
       head_a = take_b ? head_a : head;
       head_b = take_b ? head : head_b;
     }
+    return a;
+  }
+
+  /// A barrier after `merge`, given its result. The last part of a merge has no neighbour.
+  KOKKOS_FORCEINLINE_FUNCTION static bool misses_neighbour(Seams const& seams, int end, int rank,
+                                                           int reached) {
+    return (rank + 1) * per_thread < end && seams.begins[rank + 1] != reached;
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -9,7 +9,7 @@
 #include "emmer/sort/merge_scratch_gpu.hpp"
 #include "emmer/sort/tiles_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The stable tile sorter, for any order. Each thread sorts its run in registers, and rounds of
 /// merges join the runs of a slot. Values follow at the end, by their keys' origins.
@@ -30,6 +30,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
     /// Where in the tile each key was at first.
     typename Merge::template Padded<std::conditional_t<tracks_origins, std::uint16_t, char>>
         origins;
+    typename Merge::Seams seams;
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
@@ -46,7 +47,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
     for (int i = 0; i < per_thread; ++i) scratch.handles[walk.index(i)] = handles[i];
     team.barrier();
 
-    sort_slots(team, scratch, tile);
+    sort_slots(team, scratch, tile, source.keys);
 
     if constexpr (Merge::keys_fit) {
       Walk<MergeSorter> const walk_back(tile, arch::opaque(team.rank()));
@@ -62,8 +63,8 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   }
 
   template <class Team, class Tile>
-  KOKKOS_FORCEINLINE_FUNCTION void sort_slots(Team const& team, Scratch& scratch,
-                                              Tile const& tile) const {
+  KOKKOS_FORCEINLINE_FUNCTION void sort_slots(Team const& team, Scratch& scratch, Tile const& tile,
+                                              [[maybe_unused]] Lines<Key> source) const {
     Handle handles[per_thread];
     int origins[per_thread];
     auto const put_back = [&](int run) {
@@ -91,19 +92,52 @@ struct MergeSorter : ScratchMerge<Key, Order> {
 
     int const first = team.rank() * per_thread;
     int const slot_end = end_of(tile, first >> tile.level);
+    [[maybe_unused]] bool has_fault = false;
     EMMER_NO_UNROLL
     for (int level = run_bits; level < tile.level; ++level) {
       int const width = 1 << level;
       int const begin = lesser(first & -2 * width, slot_end);
-      this->merge(scratch.handles, begin, lesser(begin + width, slot_end),
-                  lesser(begin + 2 * width, slot_end), first, handles, origins);
+      int const end = lesser(begin + 2 * width, slot_end);
+      [[maybe_unused]] int const reached =
+          this->merge(scratch.handles, scratch.seams, begin, lesser(begin + width, slot_end), end,
+                      team.rank(), handles, origins);
       if constexpr (tracks_origins) {
         EMMER_UNROLL
         for (int& origin : origins) origin = scratch.origins[origin];
       }
       team.barrier();
+      if constexpr (Merge::checks_seams)
+        has_fault |= Merge::misses_neighbour(scratch.seams, end, team.rank(), reached);
       put_back(team.rank());
     }
+    if constexpr (Merge::checks_seams) {
+      if (tile.level > run_bits && team.any(has_fault))
+        reload_faulty_slots(team, scratch, tile, source, has_fault);
+    }
+  }
+
+  /// A slot whose merges have lost keys gets them back, as they were. The others stay sorted.
+  template <class Team, class Tile>
+  KOKKOS_FORCEINLINE_FUNCTION static void reload_faulty_slots(Team const& team, Scratch& scratch,
+                                                              Tile const& tile, Lines<Key> source,
+                                                              bool has_fault) {
+    auto& is_faulty = scratch.seams.begins;
+    int const first = team.rank() * per_thread;
+    int const slot = first >> tile.level;
+    is_faulty[team.rank()] = 0;
+    team.barrier();
+    if (has_fault) is_faulty[slot] = 1;
+    team.barrier();
+    if (is_faulty[slot] != 0) {
+      Index const line = tile.run(slot).line;
+      int const end = lesser(first + per_thread, end_of(tile, slot));
+      EMMER_NO_UNROLL
+      for (int i = first; i < end; ++i) {
+        scratch.handles[i] = Merge::handle_of(source(line, i - (slot << tile.level)));
+        if constexpr (tracks_origins) scratch.origins[i] = i;
+      }
+    }
+    team.barrier();
   }
 
   /// Where slots have two runs, their second ones, which may be nearly empty, get waves to
@@ -203,4 +237,4 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

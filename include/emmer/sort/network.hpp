@@ -10,7 +10,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The last `steps` steps of a stage, on registers that hold items in rising order of index. Only
 /// the first `real` of them lie before the end.
@@ -172,4 +172,4 @@ KOKKOS_FUNCTION void for_each_pass(int stage, int floor_bit, int register_bits, 
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -7,7 +7,7 @@
 #include "emmer/sort/items.hpp"
 #include "emmer/sort/tiles_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The tile sorter for ranks. The first `level` stages of the bitonic network sort every slot.
 template <class Key, class Order>
@@ -62,4 +62,4 @@ struct NetworkSorter {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

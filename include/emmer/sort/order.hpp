@@ -5,6 +5,7 @@
 #include <functional>
 #include <type_traits>
 
+#include "emmer/arch/float_bits.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/sort/arrays.hpp"
 
@@ -23,9 +24,7 @@ template <class Key>
 KOKKOS_FORCEINLINE_FUNCTION constexpr bool less_with_nans_last(Key const& lower, Key const& higher,
                                                                [[maybe_unused]] Key const& key) {
   if constexpr (std::is_floating_point_v<Key>) {
-    bool const is_number = !Kokkos::isnan(key);
-    bool const less_or_unordered = !(lower >= higher);
-    return is_number && less_or_unordered;
+    return arch::less_with_nans_last(lower, higher, key);
   } else if constexpr (OtherReal<Key>) {
     return less_with_nans_last<float>(static_cast<float>(lower), static_cast<float>(higher),
                                       static_cast<float>(key));
@@ -75,15 +74,22 @@ template <class Key, class Order>
 inline constexpr bool is_ranked =
     RankableKey<Key> && (std::same_as<Order, Ascending> || std::same_as<Order, Descending>);
 
-template <template <class> class Standard, class Key, class Order>
-inline constexpr bool is_standard_order =
-    RankableKey<Key> && (std::same_as<Order, Standard<void>> || std::same_as<Order, Standard<Key>>);
+/// Whether the order is known to be a strict weak one. Any other may answer anything, and a sort
+/// must still keep its elements.
+template <class Key, class Order>
+inline constexpr bool is_trusted = is_ranked<Key, Order>;
 
-/// On numbers, std::less and std::greater become our own orders, which are faster and run on a GPU.
+template <class Key, class Order, class... Standard>
+inline constexpr bool is_one_of =
+    (std::is_arithmetic_v<Key> || OtherReal<Key>) && (std::same_as<Order, Standard> || ...);
+
+/// On numbers, the standard library's orders become our own, which are faster and run on a GPU.
 template <class Key, class Order>
 using KnownOrder = std::conditional_t<
-    is_standard_order<std::less, Key, Order>, Ascending,
-    std::conditional_t<is_standard_order<std::greater, Key, Order>, Descending, Order>>;
+    is_one_of<Key, Order, std::less<>, std::less<Key>, std::ranges::less>, Ascending,
+    std::conditional_t<
+        is_one_of<Key, Order, std::greater<>, std::greater<Key>, std::ranges::greater>, Descending,
+        Order>>;
 
 template <class Key, class Order>
 KOKKOS_FUNCTION KnownOrder<Key, Order> recognized([[maybe_unused]] Order const& order) {

@@ -7,7 +7,7 @@
 #include "emmer/arch/transpose.hpp"
 #include "emmer/sort/arrays.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// `height` runs of `width` elements become `width` runs of `height`. Both are a vector at least,
 /// and a square that would pass an end is moved back.
@@ -64,4 +64,4 @@ void copy_lines(PairLines<Key, Value> const& to, PairLines<Key, Value> const& fr
   if constexpr (has_values<Value>) copy_lines(to.values, from.values, count, length);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -9,7 +9,7 @@
 #include "emmer/core/workspace.hpp"
 #include "emmer/sort/quicksort_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// The quicksort on several threads, in place. Rounds of splits make many more pieces than there
 /// are workers, who then sort those, longest first. To share a long piece's split, each worker
@@ -146,4 +146,4 @@ class ParallelQuicksort {
   Index stretch_count_ = 0;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -9,7 +9,7 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/sort/rank_vectors_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Partitions in place, a vector at a time. A block of keys from each end is set aside first. The
 /// next block is always read from the end with less room, so no store reaches an unread key.
@@ -85,4 +85,4 @@ class Partition {
   typename Vectors::Ranks limit_;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -12,7 +12,7 @@
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// An array of any rank as rows: its first axis numbers them, and the others lie within one.
 template <class T>
@@ -76,7 +76,6 @@ struct MoveRows {
 
   /// One element, on a GPU.
   KOKKOS_FUNCTION void operator()(Index i) const {
-    if (rows.width == 1) return move(i, i, 0);
     Index const run = rows.is_row_major() ? rows.width : rows.count;
     Index const outer = i / run;
     Index const inner = i - outer * run;
@@ -104,19 +103,32 @@ struct MoveRows {
 
   KOKKOS_FORCEINLINE_FUNCTION void move(Index i, Index row, Index offset) const {
     if constexpr (Gather) {
-      packed[i] = (&rows.firsts[static_cast<Index>(places[row])])[offset];
+      Place const place = places[row];
+      if (!is_below(place, rows.count)) [[unlikely]]
+        arch::stop_kernel(
+            "emmer::permute: an index is negative, or not below the number of indices");
+      packed[i] = (&rows.firsts[static_cast<Index>(place)])[offset];
     } else {
       (&rows.firsts[row])[offset] = packed[i];
     }
   }
 };
 
+/// Rows of one element, on a GPU. Without the divisions, more threads have room.
+template <class Move>
+struct MoveElements {
+  Move rows;
+  KOKKOS_FUNCTION void operator()(Index i) const { rows.move(i, i, 0); }
+};
+
 template <class Space, class T, class Place>
 void permute_rows(Context<Space>& context, Strided<Place const> places, Rows<T> const& rows) {
   Space const& space = context.space();
   T* const packed = workspace<T>(context, rows.count * rows.width);
-  auto const launch = [&](char const* label, auto const& move) {
+  auto const launch = [&]<class Move>(char const* label, Move const& move) {
     if constexpr (arch::is_gpu<Space>) {
+      if (rows.width == 1)
+        return arch::launch_elements(space, label, rows.count, MoveElements<Move>{move});
       arch::launch_elements(space, label, rows.count * rows.width, move);
     } else {
       arch::launch_shares(space, label, rows.count, move);
@@ -139,4 +151,4 @@ void require_indices_in_range(Space const& space, Indices const& indices) {
          ", but must be from 0 to ", count - 1);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

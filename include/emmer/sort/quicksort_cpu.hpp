@@ -10,7 +10,7 @@
 #include "emmer/sort/partition_cpu.hpp"
 #include "emmer/sort/small_sort_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Whether the quicksort serves. Narrower keys take one or two passes of the radix sort.
 template <Stability Ties, class Key, class Value, class Order>
@@ -83,4 +83,4 @@ struct Quicksort {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

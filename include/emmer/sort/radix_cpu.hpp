@@ -19,7 +19,7 @@
 #include "emmer/sort/digits_cpu.hpp"
 #include "emmer/sort/four_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Key, class Value, class Order>
 class RadixSort {
@@ -222,4 +222,4 @@ class RadixSort {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

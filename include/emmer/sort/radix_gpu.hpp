@@ -17,7 +17,7 @@
 #include "emmer/sort/radix_plan_gpu.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// One digit's pass over one portion of the keys. A team sorts its tile by the digit in scratch,
 /// and writes each digit's keys after those of the earlier tiles. Thread d keeps digit d's books.
@@ -350,4 +350,4 @@ void radix_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Ind
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

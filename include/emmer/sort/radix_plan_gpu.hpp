@@ -13,7 +13,7 @@
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 inline constexpr int digit_bits = 8;
 inline constexpr int radix = 1 << digit_bits;
@@ -115,4 +115,4 @@ struct CountDigits {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -5,7 +5,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Between keys in memory and their ranks in a CPU vector. With one lane, that is a plain number.
 template <class Key, class Order, int Lanes = arch::native_lanes<Key>>
@@ -31,4 +31,4 @@ EMMER_HOST_INLINE auto rank_at(Key const* key) {
   return RankVectors<Key, Order, 1>::load(key);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -8,10 +8,11 @@
 #include <type_traits>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/float_bits.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/sort/order.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// A one-to-one map from a key's bits to those of a signed integer, its rank, which rises along
 /// `Order`. `Bits` is an unsigned integer of the key's size, or a CPU vector of them.
@@ -47,6 +48,8 @@ struct Ranking {
     Word const bits = from_rank(static_cast<Word>((Word{1} << sign_shift) - 1));
     if constexpr (std::same_as<Key, bool>) {
       return bits != 0;
+    } else if constexpr (is_float) {
+      return arch::bit_cast<Key>(arch::past_fast_math(bits));
     } else {
       return arch::bit_cast<Key>(bits);
     }
@@ -74,7 +77,7 @@ struct Coding {
   static constexpr Code infinity = sign - 1 - Ranking<Key, Order>::nans_of_one_sign;
 
   KOKKOS_FORCEINLINE_FUNCTION static Code of(Key key) {
-    auto const bits = arch::bit_cast<Code>(key);
+    auto const bits = arch::bits_of(key);
     if constexpr (std::is_floating_point_v<Key>) {
       Code const magnitude = bits & ~sign;
       bool const before_zero = (bits >= sign) == std::same_as<Order, Ascending>;
@@ -86,4 +89,4 @@ struct Coding {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -12,7 +12,7 @@
 #include "emmer/sort/network_tile_gpu.hpp"
 #include "emmer/sort/tiles_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <Stability Ties, class Key, class Value, class Order>
 using TileSorter = std::conditional_t<ranks_suffice<Ties, Key, Value, Order>,
@@ -85,8 +85,25 @@ struct MergeRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     // Each level starts where the one before ended, since that part is still in the L2 cache.
     Index const number = level % 2 == 0 ? tiles.count() - 1 - team.index() : team.index();
-    merger.merge_tile(team, {tiles.row(number), length, tiles.piece(number) * Merger::tile_length},
+    Index const row = tiles.row(number);
+    Index const piece = tiles.piece(number);
+    merger.merge_tile(team, {row, length, piece * Merger::tile_length}, row * tiles.pieces + piece,
                       level);
+  }
+};
+
+template <class Merger>
+struct UndoFaultyRows {
+  static constexpr int threads = Merger::threads;
+  static constexpr int resident_teams = 1;
+
+  Merger merger;
+  Index tiles_a_row;
+  Index length;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    merger.undo_fault(team, {team.index(), length, 0}, team.index() * tiles_a_row);
   }
 };
 
@@ -103,6 +120,13 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
   }
 
   bool const interleaved = rows > 1 && lines.keys.line_stride < lines.keys.stride;
+  using Merger = RunMerger<Key, Value, Order, run>;
+  RowPieces const tiles{rows, ceil_div(length, Merger::tile_length), interleaved};
+  Merger const merger{
+      {order},
+      data,
+      TileWords::of(context, Merger::checks_seams && levels > 0 ? tiles.count() : 0)};
+
   int const level = slot_level(static_cast<int>(lesser<Index>(length, run)));
   RowPieces const runs{ceil_div(rows, 1 << (Sorter::bits - level)), ceil_div(length, run),
                        interleaved};
@@ -111,13 +135,15 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
                      SortTiles<Sorter, RowTiles<Sorter>, Key, Value>{
                          {{order}}, {runs, rows, length, level, levels % 2 == 1}, data});
 
-  using Merger = RunMerger<Key, Value, Order, run>;
-  RowPieces const tiles{rows, ceil_div(length, Merger::tile_length), interleaved};
   for (int merge_level = 0; merge_level < levels; ++merge_level) {
     arch::launch_teams(context.space(), "emmer::sort::merge_runs", tiles.count(),
                        sizeof(typename Merger::Scratch),
-                       MergeRows<Merger>{{{order}, data}, tiles, length, merge_level});
+                       MergeRows<Merger>{merger, tiles, length, merge_level});
+  }
+  if constexpr (Merger::checks_seams) {
+    arch::launch_teams(context.space(), "emmer::sort::undo_faults", levels > 0 ? rows : 0, 0,
+                       UndoFaultyRows<Merger>{merger, tiles.pieces, length});
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

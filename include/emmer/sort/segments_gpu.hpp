@@ -10,7 +10,7 @@
 #include "emmer/sort/bins_gpu.hpp"
 #include "emmer/sort/rows_gpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// All levels of the long segments' merges in one launch, since the host cannot tell how many there
 /// are. Teams draw tiles in order, and wait until the levels below are done.
@@ -25,27 +25,57 @@ struct MergeSegments {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
-    Index const count = counters->merge_tiles;
+    Index const count = arch::uniform(counters->merge_tiles);
     if (team.index() >= count) return;
+    Index const levels = arch::uniform(counters->merge_levels);
+    Index const tickets = count * levels + (Merger::checks_seams ? ceil_div(count, threads) : 0);
     Index* const slot = &team.template scratch<typename Merger::Scratch>()->ticket;
-    while (true) {
-      Index const ticket = arch::draw_ticket(team, &counters->merge_tickets, slot);
+    // All that one thread does alone stands in one branch. Given one at each end of the loop, AMD's
+    // compiler joins the two, and the wave's other lanes go round without it.
+    for (bool has_merged = false;; has_merged = true) {
+      if (team.rank() == 0) *slot = next_ticket(has_merged, count, tickets);
+      team.barrier();
+      Index const ticket = arch::uniform(*slot);
+      if (ticket >= tickets) return;
       Index const level = ticket / count;
-      if (level >= counters->merge_levels) return;
-      MergeTile const tile = tiles[ticket - level * count];
-      if (team.rank() == 0) {
-        while (arch::poll(&counters->merges_done) < level * count) {
-        }
-        Kokkos::memory_fence();
+      Index const number = ticket - level * count;
+      if (Merger::checks_seams && level == levels) {
+        undo_faults(team, {number * threads, lesser((number + 1) * threads, count)});
+      } else {
+        merger.merge_tile(team, tile_at(number), number, static_cast<int>(level));
       }
       team.barrier();
-      merger.merge_tile(team, tile, static_cast<int>(level));
-      team.barrier();
-      if (team.rank() == 0) {
-        Kokkos::memory_fence();
-        Kokkos::atomic_add(&counters->merges_done, Index{1});
-      }
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION MergeTile tile_at(Index number) const {
+    return {tiles[number].line, arch::uniform(tiles[number].length),
+            arch::uniform(tiles[number].first)};
+  }
+
+  /// A ticket after the last level stands for a tile a thread, since faults are rare.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void undo_faults(Team const& team, Range numbers) const {
+    Index const mine = numbers.begin + team.rank();
+    if (!team.any(mine < numbers.end && merger.words[mine].faulty_level() >= 0)) return;
+    EMMER_NO_UNROLL
+    for (Index number = numbers.begin; number < numbers.end; ++number)
+      merger.undo_fault(team, tile_at(number), number);
+  }
+
+  /// Reports the team's last tile as done, draws another, and waits for the levels below that.
+  KOKKOS_FORCEINLINE_FUNCTION Index next_ticket(bool has_merged, Index count, Index tickets) const {
+    if (has_merged) {
+      Kokkos::memory_fence();
+      Kokkos::atomic_add(&counters->merges_done, Index{1});
+    }
+    Index const ticket = Kokkos::atomic_fetch_add(&counters->merge_tickets, Index{1});
+    if (ticket >= tickets) return ticket;
+    Index const tiles_below = ticket - ticket % count;
+    while (arch::poll(&counters->merges_done) < tiles_below) {
+    }
+    Kokkos::memory_fence();
+    return ticket;
   }
 };
 
@@ -54,7 +84,7 @@ void sort_segments_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
                        Strided<Offset const> offsets, Index segments, Order const& order) {
   using Sorter = TileSorter<Ties, Key, Value, Order>;
   using Merger = RunMerger<Key, Value, Order, tile_capacity<Sorter>>;
-  using Bin = BinSegments<Sorter, Offset>;
+  using Bin = BinSegments<Sorter, Offset, StopOnBadSegment<Value>>;
   Space const& space = context.space();
 
   Index const most_long = (length - 1) / tile_capacity<Sorter>;
@@ -66,13 +96,15 @@ void sort_segments_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
       workspace_arrays<Key, Value, ListedRun, MergeTile, BinCounters>(
           context, spare, spare, most_runs, most_merge_tiles, 1);
   HomeAndSpare<Key, Value> const data{suffixes(pairs), {{keys}, {values}}};
+  Merger const merger{
+      {order}, data, TileWords::of(context, Merger::checks_seams ? most_merge_tiles : 0)};
 
   arch::launch_zeroing(space, "emmer::sort::clear_bins", counters);
   for (ListedRun* const list : {static_cast<ListedRun*>(nullptr), runs}) {
-    arch::launch_teams(space, "emmer::sort::bin_segments",
-                       ceil_div(segments, Bin::threads * Bin::per_thread),
-                       sizeof(typename Bin::Scratch),
-                       Bin{offsets, segments, counters, list, merge_tiles, Merger::tile_length});
+    arch::launch_teams(
+        space, "emmer::sort::bin_segments", ceil_div(segments, Bin::threads * Bin::per_thread),
+        sizeof(typename Bin::Scratch),
+        Bin{offsets, segments, length, counters, list, merge_tiles, Merger::tile_length});
   }
 
   // Slots are over half full, taking a long segment's together. Each bin may end in a partial tile.
@@ -85,7 +117,7 @@ void sort_segments_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
   Index const mergers =
       lesser(most_merge_tiles, arch::resident_threads(space) / 2 / Merge::threads);
   arch::launch_teams(space, "emmer::sort::merge_runs", mergers, sizeof(typename Merger::Scratch),
-                     Merge{{{order}, data}, counters, merge_tiles});
+                     Merge{merger, counters, merge_tiles});
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -11,7 +11,7 @@
 #include "emmer/sort/network.hpp"
 #include "emmer/sort/rank_vectors_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Key, class Order, int Lanes = arch::native_lanes<Key>>
 class SmallSort {
@@ -125,4 +125,4 @@ class SmallSort {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

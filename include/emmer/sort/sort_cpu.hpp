@@ -12,7 +12,7 @@
 #include "emmer/sort/radix_cpu.hpp"
 #include "emmer/sort/settings.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Space>
 Index workers_for(Context<Space> const& context, Index length) {
@@ -77,11 +77,11 @@ template <Stability Ties, class Space, class Key, class Value, class Order>
 void sort_cpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
               Order const& order) {
   bool const strided = pairs.keys.stride != 1;
-  Strided<Key> const keys{strided ? key_copy<Key>(context, context.space(), length)
-                                  : pairs.keys.data};
+  HeldArrays held(context);
+  Strided<Key> const keys{strided ? held.template take<Key>(length) : pairs.keys.data};
   if (strided) launch_copy(context.space(), "emmer::sort::pack_keys", keys, pairs.keys, length);
   sort_dense_cpu<Ties>(context, DensePairs<Key, Value>{keys.data, pairs.values}, length, order);
   if (strided) launch_copy(context.space(), "emmer::sort::unpack_keys", pairs.keys, keys, length);
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

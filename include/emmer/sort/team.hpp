@@ -11,7 +11,7 @@
 #include "emmer/sort/network.hpp"
 #include "emmer/sort/quicksort_cpu.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Items in a team's scratch, with a spare one after each comb's worth against bank conflicts.
 template <class Item>
@@ -72,8 +72,7 @@ KOKKOS_FUNCTION void sort_by_team(Member const& member, Items const& items) {
   using Item = typename Items::Item;
   using Scratch = ScratchItems<Item>;
   auto space = member.team_scratch(0);  // A copy, so that the room is free again afterwards.
-  // get_shmem_aligned does not notice when aligning alone passes the end.
-  void* const room = space.get_shmem(Scratch::bytes(items.size()));
+  void* const room = arch::try_scratch(space, Scratch::bytes(items.size()), 0);
   if (room == nullptr) return run_team_network<Scratch::register_bits>(member, items, items);
 
   Scratch const scratch{aligned_for<Item>(room), static_cast<int>(items.size())};
@@ -98,6 +97,8 @@ KOKKOS_FUNCTION void team_sort(Member const& member, Pairs<Key, Value> const& pa
                                                               recognized<Key>(order)};
   member.team_barrier();
   if (length < 2) return;
+  if (pairs.keys.stride == 0 || pairs.values.stride == 0)
+    Kokkos::abort("emmer::team::sort: the keys or values have a stride of 0, and so overlap");
   if constexpr (arch::is_gpu<typename Member::execution_space>) {
     sort_by_team(member, items);
   } else {
@@ -106,4 +107,4 @@ KOKKOS_FUNCTION void team_sort(Member const& member, Pairs<Key, Value> const& pa
   }
 }
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -19,7 +19,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/sort/arrays.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 struct Run {
   Index line;
@@ -161,4 +161,4 @@ struct SortTiles {
   }
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -9,7 +9,7 @@
 #include "emmer/sort/items.hpp"
 #include "emmer/sort/ranks.hpp"
 
-namespace emmer::detail::sorting {
+namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// Keys and values share one lane width, so that one comparison mask serves both.
 template <class Key, class Value>
@@ -180,4 +180,4 @@ class VectorItems {
   Index whole_vectors_;
 };
 
-}  // namespace emmer::detail::sorting
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -12,7 +12,7 @@
 #include "emmer/sparse/csr_arrays.hpp"
 #include "emmer/sparse/snapshot.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Matrix>
 inline constexpr bool is_transposed_csr = false;
@@ -32,8 +32,14 @@ auto stored(Matrix const& matrix) {
   }
 }
 
-template <CsrArgument Matrix>
-using StoredCsr = decltype(stored(std::declval<Matrix const&>()));
+template <AnySnapshot Matrix>
+Matrix const& stored(Matrix const& matrix) {
+  return matrix;
+}
+
+/// The CsrMatrix or the snapshot behind an argument.
+template <class Matrix>
+using StoredMatrix = std::remove_cvref_t<decltype(sparse::stored(std::declval<Matrix const&>()))>;
 
 template <CsrArgument Matrix>
 Reading reading_of(Matrix const& matrix) {
@@ -57,9 +63,9 @@ concept SparseMatrix = CsrArgument<Matrix> || AnySnapshot<Matrix>;
 
 /// A `Format` with the types of `Matrix`, in the memory of `On`.
 template <template <class, class, class, class> class Format, class On, class Matrix,
-          class Csr = StoredCsr<Matrix>>
+          class Csr = StoredMatrix<Matrix>>
 using Converted =
     Format<std::remove_const_t<typename Csr::value_type>, typename SpaceOf<On>::memory_space,
            typename Csr::ordinal_type, typename Csr::offset_type>;
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -12,7 +12,7 @@
 #include "emmer/sparse/slices_gpu.hpp"
 #include "emmer/sparse/study.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// ELLPACK-R is refused where it needs more slots than both of these.
 inline constexpr Index max_slots_per_entry = 256;
@@ -102,4 +102,4 @@ auto optimized_storage(Space const& space, Csr const& csr) {
   return filled(space, csr, plan);
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -3,17 +3,31 @@
 // From a CsrMatrix, or a matrix of Kokkos Kernels, to what kernels see.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
+#include "emmer/arch/offsets.hpp"
 #include "emmer/arch/search.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
 
-namespace emmer::detail::sparse {
+// What a kernel says of a matrix that it cannot follow. Device code can only join literals.
+#define EMMER_BAD_OFFSETS \
+  "the row offsets must rise from 0 to the number of entries, as in emmer::validate"
+#define EMMER_BAD_COLUMN \
+  "a column is outside the matrix; they count from 0, and emmer::validate names it"
+
+namespace emmer::detail::formats {
 
 /// What kernels see of a CsrMatrix.
 template <class Entry, class Ordinal, class Offset>
 struct CsrArrays {
+  using Unsigned = std::make_unsigned_t<Ordinal>;
+  static constexpr auto greatest_ordinal =
+      static_cast<std::uint64_t>(std::numeric_limits<Ordinal>::max());
+
   Index rows;
   Index cols;
   Index nnz;
@@ -21,6 +35,7 @@ struct CsrArrays {
   Strided<Ordinal const> columns;
   Strided<Entry const> values;
   Index const* row_numbers = nullptr;  ///< Where these are only some rows of a matrix, which.
+  char const* unchecked_in = nullptr;  ///< The function to name if a user's index is bad.
 
   KOKKOS_FORCEINLINE_FUNCTION Index start(Index i) const { return static_cast<Index>(offsets[i]); }
   KOKKOS_FORCEINLINE_FUNCTION Range row(Index i) const { return {start(i), start(i + 1)}; }
@@ -38,7 +53,25 @@ struct CsrArrays {
   }
 
   KOKKOS_FUNCTION bool is_contiguous() const { return columns.stride == 1 && values.stride == 1; }
+
+  KOKKOS_FUNCTION bool spans_all_entries() const { return start(0) == 0 && start(rows) == nnz; }
+
+  /// Where this holds for each row, the offsets are right.
+  KOKKOS_FUNCTION bool has_valid_row(Index i) const {
+    return lies_within(row(i), nnz) && (i > 0 || spans_all_entries());
+  }
+
+  /// There must be one. A negative column, taken as Unsigned, is past it.
+  KOKKOS_FORCEINLINE_FUNCTION Unsigned last_column() const {
+    return static_cast<Unsigned>(lesser<std::uint64_t>(cols - 1, greatest_ordinal));
+  }
 };
+
+}  // namespace emmer::detail::formats
+
+namespace emmer::detail::inline EMMER_ISA::sparse {
+
+using namespace formats;
 
 template <class Value, class Memory, class Ordinal, class Offset>
 KOKKOS_FUNCTION CsrArrays<ScalarOf<Value>, Ordinal, Offset> arrays_of(
@@ -81,4 +114,4 @@ KOKKOS_FUNCTION
 template <class Matrix>
 concept AnyCsr = requires(Matrix const& matrix) { sparse::as_csr(matrix); };
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -8,16 +8,17 @@
 #include "emmer/arch/search.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
+#include "emmer/sparse/index_check_cpu.hpp"
 #include "emmer/sparse/samples_cpu.hpp"
 #include "emmer/sparse/short_rows_cpu.hpp"
 #include "emmer/sparse/terms_cpu.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Csr>
 EMMER_HOST_INLINE void prefetch_entries(Csr const& csr, Index entry) {
-  arch::prefetch(csr.columns.data + entry, arch::stream_ahead_bytes);
+  arch::prefetch(csr.columns.data + entry, columns_ahead_bytes<Csr>);
   arch::prefetch(csr.values.data + entry, arch::stream_ahead_bytes);
 }
 
@@ -93,21 +94,27 @@ EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vector
 template <class Csr, class Vectors>
 void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index entry) {
   if (rows.begin == rows.end) return;
+  check_offsets(csr, lies_within({entry, csr.start(rows.end)}, csr.nnz));
+  auto* loop = multiply_each_row<false, Csr, Vectors>;
   if constexpr (Vectors::contiguous) {
     using Sum = typename Vectors::Sum;
     Index const count = rows.end - rows.begin;
     Index const entries = csr.start(rows.end) - entry;
-    if (is_scattered<Sum>(csr, rows)) return multiply_scattered_rows(csr, vectors, rows, entry);
+    bool const scatters = is_scattered<Sum>(csr, rows);
     if constexpr (std::floating_point<Sum>) {
-      if (suits_term_buffer(count, entries)) {
+      if (!scatters && suits_term_buffer(count, entries)) {
         if (auto const lengths = sample_lengths(csr, rows); !lengths.repeat)
           return multiply_short_rows(csr, vectors.operands, rows, entry, lengths.usual);
       }
     }
-    if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count)
-      return multiply_each_row<true>(csr, vectors, rows, entry);
+    if (scatters) {
+      loop = multiply_scattered_rows<Csr, Vectors>;
+    } else if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count) {
+      loop = multiply_each_row<true, Csr, Vectors>;
+    }
   }
-  multiply_each_row<false>(csr, vectors, rows, entry);
+  for (CheckedBlocks blocks(csr, rows, entry); !blocks.is_done(); entry = blocks.entry())
+    loop(csr, vectors, blocks.next(csr), entry);
 }
 
 struct PathPoint {
@@ -122,7 +129,10 @@ inline constexpr Index min_split_row = 1024;
 template <class Csr>
 PathPoint point_after(Csr const& csr, Index steps) {
   Index const row =
-      first_where({0, csr.rows}, [&](Index i) { return i + csr.start(i + 1) >= steps; });
+      first_where({0, csr.rows}, [&](Index i) { return csr.start(i + 1) >= steps - i; });
+  // The search has passed over the rows before this one, and others may be left out after it.
+  Range const entries{csr.start(row), csr.start(lesser(row + 1, csr.rows))};
+  check_offsets(csr, csr.start(0) <= entries.begin && lies_within(entries, csr.start(csr.rows)));
   bool const splits = row < csr.rows && csr.length(row) >= min_split_row;
   return {row, splits ? steps - row : csr.start(row)};
 }
@@ -147,6 +157,7 @@ void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& ve
   Index const bundles = vectors.bundles();
   Index const threads = lesser(threads_for_terms(context.space(), steps * bundles), steps);
   auto* const carries = reserve_carries(context, vectors);
+  check_offsets(csr, csr.spans_all_entries());
 
   arch::launch_shares(context.space(), "emmer::sparse::csr_product", threads, steps,
                       [=](Range share, Index thread) {
@@ -154,6 +165,8 @@ void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& ve
                         PathPoint const to = point_after(csr, share.end);
                         multiply_rows(csr, vectors, {from.row, to.row}, from.entry);
                         Range const rest{greater(from.entry, csr.start(to.row)), to.entry};
+                        check_column(csr,
+                                     csr.unchecked_in == nullptr || has_valid_columns(csr, rest));
                         for (Index bundle = 0; bundle < bundles; ++bundle) {
                           carries[thread * bundles + bundle] = {
                               rest.begin < rest.end ? to.row : -1,
@@ -166,4 +179,4 @@ void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& ve
   }
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

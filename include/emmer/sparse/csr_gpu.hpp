@@ -12,12 +12,21 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/launch.hpp"
 #include "emmer/arch/memory.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/arch/team.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
 #include "emmer/sparse/terms_gpu.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
+
+struct StopOnBadOffsets {
+  KOKKOS_FUNCTION void operator()() const { arch::stop_kernel("emmer::spmv: " EMMER_BAD_OFFSETS); }
+};
+
+struct StopOnBadColumn {
+  KOKKOS_FUNCTION void operator()() const { arch::stop_kernel("emmer::spmv: " EMMER_BAD_COLUMN); }
+};
 
 /// Where the parts of rows that cuts pass through meet. Cuts count from 1.
 template <class Sum>
@@ -55,9 +64,11 @@ struct Cuts {
 template <class Csr, class Vectors>
 struct CsrKernel {
   using Sum = typename Vectors::Sum;
+  using Columns = CheckedColumns<typename Csr::Unsigned>;
   static constexpr int threads = product_threads;
   /// Wider sums take more registers: 40 a thread for float, 48 for double, and 64 beyond.
   static constexpr int resident_teams = greater(8 - ceil_log2(sizeof(Sum)), 4);
+  static constexpr bool short_of_registers = true;
   static constexpr int in_flight = entries_in_flight<Sum>;
   static constexpr int tile_entries = threads * in_flight;
   /// These neighbouring threads also add up their terms, a *run*, so that a long row has few to
@@ -72,9 +83,22 @@ struct CsrKernel {
   Cuts<Sum> cuts;
   int lane_bits;
   int longest_even_row;  ///< Short enough that a block of such rows is not heavy.
+  typename Csr::Unsigned last_column;
 
+  /// It stops last, where the registers that this takes are free.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+    Columns admit{last_column};
+    bool const has_valid_offsets = multiply(team, admit);
+    bool const is_first = team.index() == 0 && team.rank() == 0;
+    if (arch::must_stop(!has_valid_offsets || (is_first && !csr.spans_all_entries())))
+      StopOnBadOffsets{}();
+    if (arch::must_stop(admit.has_fault())) StopOnBadColumn{}();
+  }
+
+  /// Leaves a block whose offsets are out of range, and then returns false.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION bool multiply(Team const& team, Columns& admit) const {
     // A block's bundles run side by side, so that all but one find its entries in the cache.
     Index const task = team.index() / all_vectors.bundles();
     Index const bundle = team.index() - task * all_vectors.bundles();
@@ -83,26 +107,29 @@ struct CsrKernel {
     bool const has_cut = task < cuts.count;
     Index const block =
         has_cut ? heavy_block_around(team, (task + 1) << cuts.bits) : task - cuts.count;
-    if (block < 0) return;
+    if (block < 0) return true;
 
     Index const row = (block * threads + team.rank()) >> lane_bits;
     bool const finishes_row = lane_of(team) == 0 && row < csr.rows;
     Range const entries = row < csr.rows ? csr.row(row) : Range{0, 0};
-    if (!team.any(entries.end - entries.begin > longest_even_row)) {
-      Sum const sum = sum_over_row(team, sum_along_row(vectors, entries, lane_of(team)));
+    bool const is_valid = lies_within(entries, csr.nnz);
+    if (!team.any(!is_valid || entries.end - entries.begin > longest_even_row)) {
+      Sum const sum = sum_over_row(team, sum_along_row(vectors, admit, entries, lane_of(team)));
       if (finishes_row) vectors.update(csr.row_number(row), sum);
-      return;
+      return true;
     }
 
     Range const whole = entries_of({block, block + 1});
+    if (team.any(!is_valid)) return false;
     Range piece = whole;
     if (whole.end - whole.begin > cuts.spacing()) {
       if (has_cut) piece.begin = (task + 1) << cuts.bits;
       piece.end = lesser(whole.end, (piece.begin | (cuts.spacing() - 1)) + 1);
     }
     bool const is_last_piece = piece.end == whole.end;
-    Sum sum = sum_over_row(team, sum_through_scratch(team, vectors, piece, entries));
+    Sum sum = sum_over_row(team, sum_through_scratch(team, vectors, admit, piece, entries));
     if (finishes_row) finish(bundle, row, piece, is_last_piece, sum);
+    return true;
   }
 
   template <class Team>
@@ -142,21 +169,19 @@ struct CsrKernel {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum sum_along_row(Vectors const& vectors, Range entries,
-                                                int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Sum sum_along_row(Vectors const& vectors, Columns& admit,
+                                                Range entries, int lane) const {
     Sum sum{};
-    Index first = entries.begin + lane;
+    auto const columns = from(csr.columns, entries.begin);
+    auto const values = from(csr.values, entries.begin);
+    auto const length = static_cast<unsigned>(entries.end - entries.begin);
     EMMER_NO_UNROLL
-    for (int left = static_cast<int>(entries.end - first); left > 0;
-         left -= in_flight << lane_bits, first += in_flight << lane_bits) {
+    for (unsigned first = lane; first < length; first += in_flight << lane_bits) {
+      auto const entry = [&](int i) { return first + (i << lane_bits); };
       for_each_term<in_flight>(
-          vectors, [&](int i) { return i << lane_bits < left; },
-          [&](int i) {
-            return arch::load_read_only(element(csr.columns, first + (i << lane_bits)));
-          },
-          [&](int i) {
-            return arch::load_read_only(element(csr.values, first + (i << lane_bits)));
-          },
+          vectors, admit, [&](int i) { return i == 0 || entry(i) < length; },
+          [&](int i) { return arch::load_read_only(element(columns, entry(i))); },
+          [&](int i) { return arch::load_read_only(element(values, entry(i))); },
           [&](int /*i*/, Sum const& term) { sum += term; });
     }
     return sum;
@@ -165,7 +190,8 @@ struct CsrKernel {
   /// This lane's share of the terms that lie in both `piece` and `row`.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Sum sum_through_scratch(Team const& team, Vectors const& vectors,
-                                                      Range piece, Range row) const {
+                                                      Columns& admit, Range piece,
+                                                      Range row) const {
     Sum* const terms = team.template scratch<Sum>();
     Sum* const runs = terms + tile_entries;
     Index tile = piece.begin & -run_threads;  // So that loads take whole lines.
@@ -184,7 +210,7 @@ struct CsrKernel {
       auto const columns = csr.columns.from(tile + lesser(place, left));
       auto const values = csr.values.from(tile + lesser(place, left));
       for_each_term<in_flight>(
-          vectors, [&](int i) { return place + i * run_threads < left; },
+          vectors, admit, [&](int i) { return place + i * run_threads < left; },
           [&](int i) { return arch::load_once(element(columns, i * run_threads)); },
           [&](int i) { return arch::load_once(element(values, i * run_threads)); },
           [&](int i, Sum const& term) {
@@ -231,6 +257,13 @@ struct CsrKernel {
   KOKKOS_FORCEINLINE_FUNCTION static T* element(Strided<T> array, Index i) {
     return &array.template at<Vectors::contiguous>(i);
   }
+
+  /// With its origin hidden, the compiler keeps this address, where it would work out each
+  /// element's from the array's start.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static Strided<T> from(Strided<T> array, Index first) {
+    return {arch::opaque_address(element(array, first)), array.stride};
+  }
 };
 
 /// Cuts are close enough that no team works long after the others, but few, since each costs a
@@ -261,9 +294,10 @@ void multiply_csr_gpu(Context<Space>& context, SpmvSettings const& settings, Csr
   Index const longest_even_row = lesser(greater<Index>(16 << lane_bits, 2 * csr.nnz / csr.rows),
                                         (cuts.spacing() << lane_bits) / Kernel::threads);
   Index const blocks = ceil_div(csr.rows << lane_bits, Kernel::threads);
-  arch::launch_teams(context.space(), "emmer::sparse::csr_product",
-                     (cuts.count + blocks) * vectors.bundles(), Kernel::scratch_bytes,
-                     Kernel{csr, vectors, cuts, lane_bits, static_cast<int>(longest_even_row)});
+  arch::launch_teams(
+      context.space(), "emmer::sparse::csr_product", (cuts.count + blocks) * vectors.bundles(),
+      Kernel::scratch_bytes,
+      Kernel{csr, vectors, cuts, lane_bits, static_cast<int>(longest_even_row), csr.last_column()});
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -41,6 +41,14 @@ class CsrMatrix {
     static_assert(rank_of<Offsets> == 1 && rank_of<Columns> == 1 && rank_of<Values> == 1,
                   "emmer: a CsrMatrix's offsets, columns and values must have rank 1.");
     static_assert(
+        std::is_same_v<ElementOf<Offsets>, Offset> && std::is_same_v<ElementOf<Columns>, Ordinal>,
+        "emmer: a CsrMatrix's columns and offsets must have its Ordinal and Offset types, which "
+        "default to int; write CsrMatrix with no template arguments to take the Views' types.");
+    static_assert(
+        std::is_same_v<typename Values::value_type, Value> ||
+            std::is_same_v<typename Values::value_type const, Value>,
+        "emmer: a CsrMatrix's values must have its Value type, which is const if they are.");
+    static_assert(
         Kokkos::SpaceAccessibility<MemorySpace, typename Offsets::memory_space>::assignable &&
             Kokkos::SpaceAccessibility<MemorySpace, typename Columns::memory_space>::assignable &&
             Kokkos::SpaceAccessibility<MemorySpace, typename Values::memory_space>::assignable,

@@ -12,7 +12,7 @@
 #include "emmer/sparse/transpose.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Csr>
 struct TransposedArrays {
@@ -82,10 +82,8 @@ void with_bundles(VectorSet<Scalar> const& set, Run const& run) {
 }
 
 /// What a product needs to know of any matrix.
-template <class Value, class Arrays>
+template <class Arrays>
 struct ReducedMatrix {
-  using Entry = Value;
-
   Arrays arrays;  ///< What one of run_kernels takes.
   Index rows;
   Index cols;
@@ -115,4 +113,4 @@ void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix cons
   }
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -7,7 +7,7 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// Calls visit(row, part) in order, for the part of `entries` in each row that has any.
 EMMER_TAKES_HOST_LAMBDAS
@@ -15,7 +15,8 @@ template <class Csr, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void walk_rows(Csr const& csr, Range entries, Visit const& visit) {
   for (Index row = csr.row_of(entries.begin); entries.begin < entries.end; ++row) {
     Index const end = lesser(csr.start(row + 1), entries.end);
-    if (entries.begin < end) visit(row, Range{entries.begin, end});
+    if (end <= entries.begin) continue;
+    visit(row, Range{entries.begin, end});
     entries.begin = end;
   }
 }
@@ -75,4 +76,4 @@ void launch_entries(Space const& space, char const* label, Csr const& csr, Range
   }
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies a CSR matrix into a Storage: its pattern once, and its values whenever they change.
+// Copies a CSR matrix into a new Storage.
 
 #include <Kokkos_Core.hpp>
 
@@ -8,10 +8,11 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sparse/entries.hpp"
+#include "emmer/sparse/slice_values.hpp"
 #include "emmer/sparse/storage.hpp"
 #include "emmer/sparse/study.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Csr, class Entry, class Ordinal>
 struct FillSlicePattern {
@@ -40,26 +41,6 @@ struct FillSlicePattern {
             static_cast<NearColumn>(column - slice.base);
       } else {
         columns[slot * slice_rows + lane] = static_cast<Ordinal>(column);
-      }
-    }
-  }
-};
-
-template <class Csr, class Slices>
-struct FillSliceValues {
-  Csr csr;
-  Slices matrix;
-
-  KOKKOS_FUNCTION void operator()(Index place) const {
-    Slice const slice = matrix.slices[place / slice_rows];
-    RowShape const shape = matrix.shapes[place];
-    Index entry = shape == 0 ? 0 : csr.start(matrix.order.row_at(place));
-    for (int slot = 0; slot < slice.width; ++slot) {
-      auto& value = *matrix.value(slice, static_cast<int>(place % slice_rows), slot);
-      if (uses_slot(slice.coding, shape, slot)) {
-        value = csr.values[entry++];
-      } else {
-        value = {};
       }
     }
   }
@@ -109,16 +90,6 @@ void copy_to_rest(Space const& space, Csr const& csr, Csr const& rest, Strided<T
   }
 }
 
-template <class Space, class Csr, class Stored>
-void fill_values(Space const& space, Csr const& csr, Stored const& storage) {
-  if (storage.tally.slots > 0) {
-    arch::launch_elements(space, "emmer::sparse::fill_values", extent_of(storage.shapes),
-                          FillSliceValues<Csr, decltype(storage.sliced())>{csr, storage.sliced()});
-  }
-  if (storage.tally.rest_entries > 0)
-    copy_to_rest(space, csr, storage.rest(), csr.values, storage.rest_values.data());
-}
-
 template <class Space, class T, class Memory>
 void allocate_array(Space const& space, char const* label, Kokkos::View<T*, Memory>& array,
                     Index count) {
@@ -140,6 +111,8 @@ Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
     allocate_array(space, "emmer::sparse::slice_values", storage.values, tally.slots);
     arch::launch_elements(space, "emmer::sparse::fill_pattern", extent_of(storage.shapes),
                           FillSlicePattern<Csr, Entry, Ordinal>{rows, storage.sliced()});
+    auto const values = take_sliced_rows<Taking::copy, Space>(csr, storage);
+    arch::launch_elements(space, "emmer::sparse::fill_values", values.tasks(), values);
   }
   if (tally.rest_rows > 0) {
     allocate_array(space, "emmer::sparse::rest_offsets", storage.rest_offsets, tally.rest_rows + 1);
@@ -156,10 +129,10 @@ Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
                                 csr.offsets, csr.rows + 1);
     }
     copy_to_rest(space, csr, storage.rest(), csr.columns, storage.rest_columns.data());
+    copy_to_rest(space, csr, storage.rest(), csr.values, storage.rest_values.data());
   }
-  fill_values(space, csr, storage);
   space.fence("emmer::sparse::convert");
   return storage;
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -3,10 +3,11 @@
 // What a few rows of a CSR matrix say about the loop that suits it on a CPU.
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/offsets.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/random_bits.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 inline constexpr int row_samples = 12;
 
@@ -49,11 +50,14 @@ bool is_scattered(Csr const& csr, Range rows) {
   if (csr.cols <= far || rows.end - rows.begin <= 2 * row_samples) return false;
   int jumps = 0;
   sample_rows(rows, [&](Index row, Index next) {
-    if (csr.length(row) == 0 || csr.length(next) == 0) return;
+    auto const has_entry = [&](Index i) {
+      return is_below(csr.start(i), csr.nnz) && csr.length(i) > 0;
+    };
+    if (!has_entry(row) || !has_entry(next)) return;
     Index const jump = csr.column(csr.start(next)) - csr.column(csr.start(row));
     jumps += jump > far || jump < -far ? 1 : 0;
   });
   return 4 * jumps >= row_samples;
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -10,10 +10,11 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/simd.hpp"
 #include "emmer/arch/totals.hpp"
+#include "emmer/sparse/index_check_cpu.hpp"
 #include "emmer/sparse/terms_cpu.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// From this mean row on, the buffer costs more than the mispredictions.
 inline constexpr Index max_short_row = 48;
@@ -41,7 +42,7 @@ class TermBuffer {
     using T = Terms<Real, gathered_bytes>;
     Index i = 0;
     for (; i + T::count <= count; i += T::count) {
-      arch::prefetch(csr.columns.data + first + i, capacity * sizeof(*csr.columns.data));
+      arch::prefetch(csr.columns.data + first + i, columns_ahead_bytes<Csr>);
       arch::prefetch(csr.values.data + first + i, capacity * sizeof(*csr.values.data));
       arch::store(terms_ + i, T::of_entries(csr, x, first + i));
     }
@@ -78,12 +79,15 @@ EMMER_NO_INLINE void multiply_short_rows(Csr const csr, Operands<Real> const ope
   constexpr int group = arch::totals_at_once;
   Index const last = csr.start(rows.end);
   TermBuffer<Real> buffer(usual_row);
+  CheckedBlocks blocks(csr, rows, entry);
   V unfinished{};
   for (Index row = rows.begin; row < rows.end; entry += buffer.capacity) {
     Index const count = lesser(last - entry, buffer.capacity);
+    while (!blocks.is_done() && blocks.entry() <= entry + count) blocks.next(csr);
+    Index const checked_rows = blocks.row();
     buffer.fill(csr, operands.x.data, entry, count);
     auto const can_finish = [&](Index how_many) {
-      return row + how_many <= rows.end && csr.start(row + how_many) - entry <= count;
+      return row + how_many <= checked_rows && csr.start(row + how_many) - entry <= count;
     };
     Index begin = 0;
     auto const sums_of = [&](Index i) EMMER_INLINE_LAMBDA {
@@ -108,4 +112,4 @@ EMMER_NO_INLINE void multiply_short_rows(Csr const csr, Operands<Real> const ope
   }
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

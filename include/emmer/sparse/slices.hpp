@@ -8,8 +8,9 @@
 
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/integer.hpp"
+#include "emmer/sparse/csr_arrays.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::formats {
 
 inline constexpr int slice_rows = 32;
 
@@ -86,4 +87,4 @@ struct SliceArrays {
   }
 };
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::formats

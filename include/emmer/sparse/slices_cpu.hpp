@@ -9,7 +9,7 @@
 #include "emmer/sparse/terms_cpu.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <Coding Code, class Slices>
 EMMER_HOST_INLINE void prefetch_slot(Slices const& matrix, Slice const& slice, Index slot) {
@@ -133,4 +133,4 @@ void multiply_slices_cpu(Space const& space, Slices const& matrix, Vectors const
       });
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

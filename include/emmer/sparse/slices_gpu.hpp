@@ -8,7 +8,7 @@
 #include "emmer/sparse/slices.hpp"
 #include "emmer/sparse/terms_gpu.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 inline constexpr int max_slice_shares = product_threads / slice_rows;
 
@@ -67,7 +67,7 @@ struct SliceKernel {
     EMMER_NO_UNROLL
     for (int first = share * round; first < end; first += round << share_bits) {
       for_each_term<round>(
-          vectors, [&](int i) { return uses_slot(Code, shape, first + i); },
+          vectors, TrustedColumns{}, [&](int i) { return uses_slot(Code, shape, first + i); },
           [&](int i) { return matrix.column(Code, slice, lane, Index{first} + i); },
           [&](int i) { return arch::load_once(matrix.value(slice, lane, Index{first} + i)); },
           [&](int /*i*/, Sum const& term) { sum += term; });
@@ -88,4 +88,4 @@ void multiply_slices_gpu(Space const& space, SpmvSettings const& settings, Slice
                      Kernel{matrix, vectors, share_bits});
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

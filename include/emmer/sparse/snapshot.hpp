@@ -14,7 +14,7 @@
 #include "emmer/sparse/storage.hpp"
 
 namespace emmer {
-namespace detail::sparse {
+namespace detail::formats {
 
 /// A copy of a sparse matrix in a format for products. Copies of it share the data.
 template <FloatingScalar Value, class MemorySpace, IndexInteger Ordinal, IndexInteger Offset>
@@ -46,15 +46,15 @@ class Snapshot {
 template <class Matrix>
 concept AnySnapshot = requires(Matrix const& matrix) { storage_of(matrix).sliced(); };
 
-}  // namespace detail::sparse
+}  // namespace detail::formats
 
 /// What `to_ellpack_r` makes: every row has room for the longest, and its length.
 template <detail::FloatingScalar Value,
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           detail::IndexInteger Ordinal = int, detail::IndexInteger Offset = Ordinal>
-class EllpackRMatrix : public detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset> {
+class EllpackRMatrix : public detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset> {
  public:
-  using detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
+  using detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
 
   /// The length of the longest row.
   std::int64_t width() const { return storage_of(*this).longest_sliced_row; }
@@ -64,18 +64,18 @@ class EllpackRMatrix : public detail::sparse::Snapshot<Value, MemorySpace, Ordin
 template <detail::FloatingScalar Value,
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           detail::IndexInteger Ordinal = int, detail::IndexInteger Offset = Ordinal>
-class SlicedEllMatrix : public detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset> {
+class SlicedEllMatrix : public detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset> {
  public:
-  using detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
+  using detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
 };
 
 /// What `optimize` makes.
 template <detail::FloatingScalar Value,
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           detail::IndexInteger Ordinal = int, detail::IndexInteger Offset = Ordinal>
-class OptimizedMatrix : public detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset> {
+class OptimizedMatrix : public detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset> {
  public:
-  using detail::sparse::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
+  using detail::formats::Snapshot<Value, MemorySpace, Ordinal, Offset>::Snapshot;
 
   /// The format that was chosen, in a line for people to read.
   std::string description() const {
@@ -89,12 +89,12 @@ class OptimizedMatrix : public detail::sparse::Snapshot<Value, MemorySpace, Ordi
   }
 };
 
-namespace detail::sparse {
+namespace detail::formats {
 
 template <class Matrix>
 inline constexpr bool is_optimized = false;
 template <class Value, class Memory, class Ordinal, class Offset>
 inline constexpr bool is_optimized<OptimizedMatrix<Value, Memory, Ordinal, Offset>> = true;
 
-}  // namespace detail::sparse
+}  // namespace detail::formats
 }  // namespace emmer

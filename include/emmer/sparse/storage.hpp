@@ -8,7 +8,7 @@
 #include "emmer/sparse/csr_arrays.hpp"
 #include "emmer/sparse/slices.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::formats {
 
 /// How a product reads a CSR matrix.
 enum class Reading { plain, transposed, conjugate_transposed };
@@ -82,4 +82,4 @@ struct Storage {
   }
 };
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::formats

@@ -12,7 +12,7 @@
 #include "emmer/sparse/slices.hpp"
 #include "emmer/sparse/storage.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 struct SliceRules {
   Index longest_row;  ///< Longer ones are left in CSR, and count as empty in the slices.
@@ -209,4 +209,4 @@ auto plan_slices(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& cs
   return plan;
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

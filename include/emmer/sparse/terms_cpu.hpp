@@ -9,7 +9,7 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/core/product.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// Where x is gathered an element at a time, wider vectors gain nothing and leave longer
 /// remainders.
@@ -84,4 +84,4 @@ struct Terms {
   }
 };
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

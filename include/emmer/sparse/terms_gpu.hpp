@@ -9,7 +9,7 @@
 #include "emmer/sparse/settings.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 inline constexpr int product_threads = max_lanes_per_row;
 
@@ -22,14 +22,37 @@ struct GoOn {
   KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
 };
 
-/// For each i below `Count`, calls use(i, term) with value(i) times x at column(i), or with 0
-/// where exists(i) fails. No load waits for another entry's. It calls meanwhile() once the
-/// loads of the matrix are under way.
-template <int Count, class Vectors, class Exists, class Column, class Value, class Use,
+struct TrustedColumns {
+  template <class Ordinal>
+  KOKKOS_FORCEINLINE_FUNCTION Ordinal operator()(Ordinal column) const {
+    return column;
+  }
+};
+
+/// Turns a column outside the matrix into the last, and remembers it. A branch here would hold back
+/// the loads that follow.
+template <class Unsigned>
+struct CheckedColumns {
+  Unsigned last;
+  Unsigned greatest = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Unsigned operator()(Unsigned column) {
+    greatest = greater(greatest, column);
+    return lesser(column, last);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has_fault() const { return greatest > last; }
+};
+
+/// For each i below `Count`, calls use(i, term) with value(i) times x at admit(column(i)), or with
+/// 0 where exists(i) fails. No load waits for another entry's. It calls meanwhile() once the loads
+/// of the matrix are under way.
+template <int Count, class Vectors, class Admit, class Exists, class Column, class Value, class Use,
           class Meanwhile = GoOn>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Exists const& exists,
-                                               Column const& column, Value const& value,
-                                               Use const& use, Meanwhile const& meanwhile = {}) {
+KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Admit&& admit,
+                                               Exists const& exists, Column const& column,
+                                               Value const& value, Use const& use,
+                                               Meanwhile const& meanwhile = {}) {
   decltype(column(0)) columns[Count] = {};
   decltype(value(0)) values[Count] = {};
   typename Vectors::Sum factors[Count] = {};
@@ -43,7 +66,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Exists co
   meanwhile();
   EMMER_UNROLL
   for (int i = 0; i < Count; ++i) {
-    if (exists(i)) factors[i] = vectors.x(static_cast<Index>(columns[i]));
+    auto const admitted = static_cast<Index>(admit(columns[i]));
+    if (exists(i)) factors[i] = vectors.x(admitted);
   }
   EMMER_UNROLL
   for (int i = 0; i < Count; ++i) use(i, times(values[i], factors[i]));
@@ -62,4 +86,4 @@ inline int lane_bits_for(SpmvSettings const& settings, Index rows, Index nnz, In
                  lesser(for_at_most(5), filling_device));
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -11,7 +11,7 @@
 #include "emmer/sparse/transpose_cpu.hpp"
 #include "emmer/sparse/transpose_gpu.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// Each row's columns are in order. Waits, and leaves nothing in the caller's Context.
 template <class Space, class Entry, class Ordinal, class Offset>
@@ -38,4 +38,4 @@ auto transposed_copy(Space const& space, CsrArrays<Entry, Ordinal, Offset> const
   return CsrMatrix<Entry, Memory, Ordinal, Offset>(csr.cols, csr.rows, offsets, columns, values);
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -11,9 +11,10 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sparse/entries.hpp"
+#include "emmer/sparse/index_check_cpu.hpp"
 #include "emmer/sparse/vectors.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Cell>
 struct ColumnCells {
@@ -44,11 +45,19 @@ struct ColumnCells {
       Range const band = even_share(cols, bands, task % bands);
       Cell* const own = cells + task / bands * pitch;
       if (from_zero) std::fill(own + band.begin, own + band.end, Cell{});
+      // Each task checks a share of the offsets. Meanwhile the walk stays within the entries.
+      check_offsets(csr, csr.spans_all_entries() &&
+                             arch::are_ordered(
+                                 csr.offsets, even_share(csr.rows, groups * bands, task), csr.nnz));
       walk_rows(csr, even_share(csr.nnz, groups, task / bands), [&](Index row, Range entries) {
         auto const add_entry = add(row);
         for (Index entry = entries.begin; entry < entries.end; ++entry) {
           Index const column = csr.column(entry);
-          if (column >= band.begin && column < band.end) add_entry(entry, own[column]);
+          if (column >= band.begin && column < band.end) {
+            add_entry(entry, own[column]);
+          } else {
+            check_column(csr, is_below(column, csr.cols));
+          }
         }
       });
     });
@@ -106,4 +115,4 @@ void transpose_cpu(Context<Space>& context, CsrArrays<Entry, Ordinal, Offset> co
   });
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -11,7 +11,7 @@
 #include "emmer/sparse/csr_gpu.hpp"
 #include "emmer/sparse/entries.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// The arrays of the transposed matrix, and those that making it takes.
 template <class Entry, class Ordinal, class Offset>
@@ -30,21 +30,27 @@ struct ListEntry {
   Arrays arrays;
 
   KOKKOS_FUNCTION void operator()(Index row, Index entry) const {
-    arrays.columns[entry - first] = csr.columns[entry];
+    auto const column = csr.columns[entry];
+    if (!is_below(column, csr.cols)) StopOnBadColumn{}();
+    arrays.columns[entry - first] = column;
     arrays.entries[entry - first] = entry - first;
     arrays.rows[entry - first] = row;
   }
 };
 
-template <class Ordinal, class Offset>
+/// It also checks the matrix's own offsets, which saves a launch. Bad ones have only given entries
+/// wrong rows so far.
+template <class Csr, class Arrays>
 struct FindOffset {
-  Ordinal const* sorted_columns;
+  Csr csr;
   Index count;
-  Offset* offsets;
+  Arrays arrays;
 
-  KOKKOS_FUNCTION void operator()(Index column) const {
-    offsets[column] = static_cast<Offset>(first_where(
-        {0, count}, [&](Index i) { return static_cast<Index>(sorted_columns[i]) >= column; }));
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    if (i < csr.rows && !csr.has_valid_row(i)) StopOnBadOffsets{}();
+    if (i > csr.cols) return;
+    arrays.offsets[i] = first_where(
+        {0, count}, [&](Index k) { return static_cast<Index>(arrays.columns[k]) >= i; });
   }
 };
 
@@ -74,22 +80,12 @@ void transpose_gpu(Context<Space>& context, CsrArrays<Entry, Ordinal, Offset> co
                  ListEntry<CsrArrays<Entry, Ordinal, Offset>, Arrays>{csr, entries.begin, arrays});
   emmer::sort_by_key(context, Kokkos::View<Ordinal*, Memory>(arrays.columns, count),
                      Kokkos::View<Offset*, Memory>(arrays.entries, count));
-  arch::launch_elements(space, "emmer::sparse::find_offsets", csr.cols + 1,
-                        FindOffset<Ordinal, Offset>{arrays.columns, count, arrays.offsets});
+  arch::launch_elements(space, "emmer::sparse::find_offsets", greater(csr.cols + 1, csr.rows),
+                        FindOffset<CsrArrays<Entry, Ordinal, Offset>, Arrays>{csr, count, arrays});
   arch::launch_elements(
       space, "emmer::sparse::gather_entries", count,
       GatherEntry<Entry, Arrays>{csr.values.from(entries.begin), conjugated, arrays});
 }
-
-/// Apart from the shared workspace, which the sort and the product use meanwhile.
-template <class Memory>
-struct TransposeRoom {
-  Buffer<Memory> offsets;
-  Buffer<Memory> columns;
-  Buffer<Memory> values;
-  Buffer<Memory> entries;
-  Buffer<Memory> rows;
-};
 
 /// Transposes and multiplies a part of the entries at a time, so that all the arrays, the sort's
 /// too, take no more room than one transposed copy and 1 MiB.
@@ -103,15 +99,11 @@ void multiply_transposed_gpu(Context<Space>& context, SpmvSettings const& settin
   Index const parts = ceil_div(csr.nnz * part_bytes, csr.nnz * copy_bytes + (Index{1} << 19));
   Index const most = ceil_div(csr.nnz, parts);
 
-  char const* const label = "emmer::sparse::transposed_part";
-  auto const& space = context.space();
-  auto& room = resource<TransposeRoom<typename Space::memory_space>>(context);
+  HeldArrays held(context);
   TransposeArrays<Entry, Ordinal, Offset> const arrays{
-      room.offsets.template reserve<Offset>(space, label, csr.cols + 1),
-      room.columns.template reserve<Ordinal>(space, label, most),
-      room.values.template reserve<Entry>(space, label, most),
-      room.entries.template reserve<Offset>(space, label, most),
-      room.rows.template reserve<Ordinal>(space, label, most)};
+      held.template take<Offset>(csr.cols + 1), held.template take<Ordinal>(most),
+      held.template take<Entry>(most), held.template take<Offset>(most),
+      held.template take<Ordinal>(most)};
   for (Index part = 0; part < parts; ++part) {
     Range const entries = even_share(csr.nnz, parts, part);
     transpose_gpu(context, csr, entries, conjugated, arrays);
@@ -122,4 +114,4 @@ void multiply_transposed_gpu(Context<Space>& context, SpmvSettings const& settin
   }
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

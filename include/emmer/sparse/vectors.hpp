@@ -13,7 +13,7 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/product.hpp"
 
-namespace emmer::detail::sparse {
+namespace emmer::detail::inline EMMER_ISA::sparse {
 
 using detail::times;
 
@@ -117,4 +117,4 @@ Vectors adding(Vectors vectors) {
   return vectors;
 }
 
-}  // namespace emmer::detail::sparse
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

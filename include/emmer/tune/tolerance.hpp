@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "emmer/arch/float_bits.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/tune/text.hpp"
@@ -42,19 +43,15 @@ double magnitude(T const& value) {
 
 enum class Kind { finite, plus_infinity, minus_infinity, nan };
 
-/// From the bits, since under -ffast-math the compiler takes every number for finite.
 template <class T>
 Kind kind_of(T const& value) {
   if constexpr (is_complex<T>) {
     return std::max(kind_of(value.re), kind_of(value.im));
   } else if constexpr (std::floating_point<T>) {
-    using Bits = UnsignedOfSize<sizeof(T)>;
-    constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
-    constexpr Bits infinity = sign - (Bits{1} << (std::numeric_limits<T>::digits - 1));
-    Bits const volatile bits = std::bit_cast<Bits>(value);
-    if ((bits & ~sign) < infinity) return Kind::finite;
-    if ((bits & ~sign) > infinity) return Kind::nan;
-    return bits == infinity ? Kind::plus_infinity : Kind::minus_infinity;
+    arch::FloatBits<T> const bits(value);
+    if (bits.is_finite()) return Kind::finite;
+    if (bits.is_nan()) return Kind::nan;
+    return bits.is_negative() ? Kind::minus_infinity : Kind::plus_infinity;
   } else {
     return Kind::finite;
   }

@@ -11,7 +11,7 @@
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 bool needs_bluestein(Workload const& work) {
@@ -81,4 +81,4 @@ class Bluestein {
   std::vector<Element> spectrum_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

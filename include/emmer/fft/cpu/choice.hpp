@@ -9,7 +9,7 @@
 #include "emmer/fft/cpu/two_step.hpp"
 #include "emmer/fft/plan_cache.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Splitting takes at least half as many rows as lanes, which 32-byte vectors may still allow.
 template <class Real>
@@ -78,4 +78,4 @@ inline Index padded_length(Index least) {
   return power;
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

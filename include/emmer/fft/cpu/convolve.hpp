@@ -14,7 +14,7 @@
 #include "emmer/fft/cpu/real.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Scalar>
 Index transform_length_for(Convolutions<Scalar> const& convolutions) {
@@ -152,4 +152,4 @@ void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions)
                           scratch_rows_for(batch, convolver.needs(), work.threads)));
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

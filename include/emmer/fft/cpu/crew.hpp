@@ -3,7 +3,7 @@
 #include "emmer/arch/launch.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// The threads that work on something together: those of an execution space, or the calling one
 /// alone. It hides their type, so that each algorithm is written and compiled once for both.
@@ -44,4 +44,4 @@ class Crew {
   Launch launch_ = launch_here;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -3,15 +3,13 @@
 // Short convolutions as plain sums, with a signal in each vector lane. Two transforms would take
 // more arithmetic, and twice the transposes.
 
-#include <algorithm>
-
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/gather.hpp"
 #include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Scalar>
 class DirectConvolver {
@@ -123,8 +121,6 @@ class DirectConvolver {
     for (; slot + together <= slots; slot += together)
       add_products<together>(signals, filters, sums, slot);
     for (; slot < slots; ++slot) add_products<1>(signals, filters, sums, slot);
-    // Scattering scales what follows too, and stale bits may be slow denormals.
-    std::fill_n(&sums(slots, 0), Bundles<Real>::spare_rows * slices_per_row, Slice<Scalar>{});
   }
 
   template <int Together>
@@ -159,4 +155,4 @@ class DirectConvolver {
   Index bundles_ = 1;  ///< Of a group, counting each link of a chain.
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -10,7 +10,7 @@
 #include "emmer/fft/cpu/gather.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// The elements of a line that are copied at once, and the unit of the threads' shares.
 inline constexpr int piece_length = 64;
@@ -112,4 +112,4 @@ void multiply_lines(Crew const& crew, Lines<Complex<Real> const> const& in,
   });
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -16,7 +16,7 @@
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 struct Bundles {
@@ -107,7 +107,7 @@ EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length
       EMMER_UNROLL
       for (int i = 0; i < lanes; ++i) {
         Row<Real> const& row = rows[row_of[n / 2 + i / 2]];
-        parts[i] = ((lanes == 1 ? n : i) % 2 == 0 ? row.re : row.im) * scale;
+        parts[i] = (lanes == 1 ? n : i) % 2 == 0 ? row.re : row.im;
       }
       arch::unzip(parts);
       // Backwards, so that the last line overwrites what the lanes beyond it leave in its place.
@@ -115,13 +115,16 @@ EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length
         EMMER_UNROLL
         for (int line = lanes - 1; line >= 0; --line) {
           int const lane = RowOrder<V, true>::source(line);
-          arch::store(out + n + starts[lane], parts[lane]);
+          arch::store(out + n + starts[lane], parts[lane] * scale);
         }
       } else {
+        // What lies past a line's end may be stale, and scaling it could raise an exception.
+        auto const is_real = arch::generate<V>([](int lane) { return static_cast<Real>(lane); }) <
+                             static_cast<Real>(from.length - n);
         EMMER_UNROLL
         for (int line = lanes - 1; line >= 0; --line) {
           int const lane = RowOrder<V, true>::source(line);
-          rest.store(out + n + starts[lane], parts[lane]);
+          rest.store(out + n + starts[lane], arch::where(is_real, parts[lane]) * scale);
         }
       }
     }
@@ -222,4 +225,4 @@ EMMER_NO_INLINE void scatter(Bundles<Real> const& given, int const* row_of, Real
   }
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

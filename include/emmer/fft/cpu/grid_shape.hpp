@@ -8,7 +8,7 @@
 #include "emmer/fft/cpu/row_plan.hpp"
 #include "emmer/fft/grid_shape.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// A bundle of such grids takes 512 KiB with 64-byte vectors, and so stays in the L2 cache.
 inline constexpr Index max_grid_points = 4096;
@@ -28,4 +28,4 @@ std::optional<Grids> find_grids(Request<In, Out> const& request, int threads) {
       });
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -10,7 +10,7 @@
 #include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class ComplexGrids {
@@ -78,4 +78,4 @@ void run_grids(Context<Space>& context, GridShape const& shape, Batch<Real, In, 
   run_groups(context, batch, work, plan, plan.needs(work), inverse);
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -11,7 +11,7 @@
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// For transforms that are split `ways` ways. A join takes as many outputs of each part as there
 /// are lanes, and the last may overlap the one before.
@@ -94,4 +94,4 @@ EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, ar
   }
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

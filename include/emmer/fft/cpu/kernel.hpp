@@ -5,7 +5,7 @@
 #include "emmer/fft/cpu/rows.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// The transforms of `count` lines. `out` may be `in`.
 template <class In, class Out = In>
@@ -40,4 +40,4 @@ Index bytes_of(std::vector<T> const& table) {
   return static_cast<Index>(table.capacity() * sizeof(T));
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -9,7 +9,7 @@
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/cpu/passes.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// For bundles of `rows` rows each. Groups are narrowed where threads would have none.
 template <class Real>
@@ -95,4 +95,4 @@ class LaneKernel : public Kernel<Real> {
   std::vector<int> chain_order_[2];  // row_of_output for a chain, forward and inverse.
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

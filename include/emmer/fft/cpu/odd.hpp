@@ -6,7 +6,7 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Gives real elements an imaginary part of zero.
 template <class Real>
@@ -51,4 +51,4 @@ void mirror_elements(Complex<Real> const* in, Complex<Real>* end, Index length) 
   for (; n < length; ++n) end[-1 - n] = conjugate(in[n]);
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

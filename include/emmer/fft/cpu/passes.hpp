@@ -11,7 +11,7 @@
 #include "emmer/fft/cpu/row_plan.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// A pass's source gives the rows of one span at a time. It is told how far the pass has come, for
 /// prefetching.
@@ -155,4 +155,4 @@ EMMER_NO_INLINE void run_passes(RowPlan<Real> const& plan, Row<Real>* rows, Inde
   }
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -12,7 +12,7 @@
 #include "emmer/fft/cpu/transform.hpp"
 #include "emmer/fft/cpu/untangle.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Real transforms of any length and layout, for one call: in lanes, or as complex transforms of
 /// contiguous lines.
@@ -165,4 +165,4 @@ void transform_real(Context<Space>& context, Batch<Real, In, Out> batch) {
   run_batch<RealTransform<Real>>(context, batch, /*inverse=*/is_complex<In>);
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -9,7 +9,7 @@
 #include "emmer/fft/cpu/grids.hpp"
 #include "emmer/fft/cpu/real_rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class RealGrids {
@@ -127,4 +127,4 @@ class RealGrids {
   std::vector<int> row_of_pair_;  // Where the inverse leaves each two real outputs.
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -7,7 +7,7 @@
 #include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/real_rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class RealLanes {
@@ -71,4 +71,4 @@ class RealLanes {
   std::vector<int> row_of_pair_;  // Where the inverse leaves each two real outputs.
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -9,7 +9,7 @@
 #include "emmer/fft/cpu/row_plan.hpp"
 #include "emmer/fft/cpu/untangle.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Of the complex transform inside a real one.
 constexpr Index inner_length(Index length) {
@@ -100,4 +100,4 @@ class RealRows {
   std::vector<Complex<Real>> roots_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

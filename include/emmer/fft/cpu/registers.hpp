@@ -7,7 +7,7 @@
 #include "emmer/fft/cpu/join.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class V, int Rows, class Real = arch::LaneOf<V>>
 class RegisterKernel : public Kernel<Real> {
@@ -66,4 +66,4 @@ class RegisterKernel : public Kernel<Real> {
   JoinTwiddles<V> twiddles_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -8,7 +8,7 @@
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Primes up to this have an unrolled butterfly, and larger ones a looped one.
 inline constexpr int max_unrolled_prime = 13;
@@ -122,4 +122,4 @@ class RowPlan {
   std::vector<int> row_of_output_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

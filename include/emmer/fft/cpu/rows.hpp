@@ -11,7 +11,7 @@
 #include "emmer/arch/transpose.hpp"
 #include "emmer/core/complex.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// Evenly spaced lines of evenly spaced elements.
 template <class T>
@@ -150,4 +150,4 @@ class PartialRow {
   arch::FirstLanes<Real> high_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

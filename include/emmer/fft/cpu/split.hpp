@@ -9,7 +9,7 @@
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/cpu/passes.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class SplitKernel : public Kernel<Real> {
@@ -142,4 +142,4 @@ class SplitKernel : public Kernel<Real> {
   JoinTwiddles<V> twiddles_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

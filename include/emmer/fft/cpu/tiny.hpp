@@ -12,7 +12,7 @@
 #include "emmer/fft/cpu/tiny_butterflies.hpp"
 #include "emmer/fft/cpu/tiny_lines.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class In, class Out>
 class TinyTransform {
@@ -129,4 +129,4 @@ class TinyTransform {
   Unrolled run_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

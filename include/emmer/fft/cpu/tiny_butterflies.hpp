@@ -9,7 +9,7 @@
 #include "emmer/arch/simd.hpp"
 #include "emmer/fft/butterfly.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class V, int Count>
 EMMER_HOST_INLINE void complex_butterfly(V const (&in)[Count], V (&out)[Count],
@@ -95,4 +95,4 @@ EMMER_HOST_INLINE void inverse_real_butterfly(V const (&spectrum)[Length / 2 * 2
   }
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

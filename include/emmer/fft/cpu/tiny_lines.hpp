@@ -9,7 +9,7 @@
 #include "emmer/arch/transpose.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// The reals that are moved at a time, of a line of `count`. With 16 bytes, only shuffles within
 /// those remain. Whole vectors take fewer accesses, but lose out of cache on lines past `longest`.
@@ -91,4 +91,4 @@ EMMER_HOST_INLINE void store_side_by_side(V const (&reals)[Count], T* elements, 
   }
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

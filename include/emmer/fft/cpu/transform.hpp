@@ -10,7 +10,7 @@
 #include "emmer/fft/cpu/tiny.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// How many lines of `T` to copy into a buffer together, so that interleaved ones use whole cache
 /// lines. All threads' buffers hold half of the lines at most.
@@ -130,4 +130,4 @@ void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) 
   run_batch<ComplexTransform<Real>>(context, batch, inverse);
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

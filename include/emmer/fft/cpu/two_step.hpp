@@ -13,7 +13,7 @@
 #include "emmer/fft/cpu/passes.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 struct Matrix {
   Index height;
@@ -114,6 +114,8 @@ class TwoStepKernel : public Kernel<Real> {
       Bundles<Real> const bundles{rows, height(), count, height()};
       gather(columns.from(column), bundles, bytes_ahead(columns, job.in, job.prefetch));
       run_passes(first_, rows, bundles.count() * height());
+      // The lanes past the last output take the row after a bundle, which must not be stale.
+      rows[bundles.count() * height()] = Row<Real>{};
       transpose(bundles, column, job.inverse, middle);
     }
   }
@@ -201,4 +203,4 @@ class TwoStepKernel : public Kernel<Real> {
   std::vector<Row<Real>> tile_factors_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

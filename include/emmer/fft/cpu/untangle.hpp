@@ -10,7 +10,7 @@
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// `root` is exp(-2 pi i k / length), and `sign` is -1 for the inverse. The results are twice the
 /// spectrum, or twice the pairs' transform, times `scale`.
@@ -107,4 +107,4 @@ class Untangler {
   std::vector<Row<Real>> twiddles_;
 };
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

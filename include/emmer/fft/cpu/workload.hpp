@@ -6,7 +6,7 @@
 #include "emmer/fft/cpu/crew.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
-namespace emmer::detail::fourier::cpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 struct Workload {
   Index length = 1;
@@ -111,4 +111,4 @@ void for_each_group(Batch<Real, In, Out> const& batch, Needs const& needs, Site<
   });
 }
 
-}  // namespace emmer::detail::fourier::cpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

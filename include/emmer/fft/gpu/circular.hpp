@@ -5,7 +5,7 @@
 #include "emmer/fft/gpu/columns.hpp"
 #include "emmer/fft/gpu/launch.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class Space>
 bool convolves_in_one_pass(Context<Space>& context, Index length, bool parks = false) {
@@ -78,4 +78,4 @@ class BluesteinPlan {
   Table<Real, Space> table_;
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/gpu/launch.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Where a job's transforms lie between passes.
 template <class Real>
@@ -138,4 +138,4 @@ class ColumnPasses {
   int last_;
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/circular.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// How signals become complex elements, and the length of the transforms of those.
 struct Framing {
@@ -177,4 +177,4 @@ void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions)
   convolve_circular(context, job, framing.length, reinterpret_cast<Real*>(room));
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -7,7 +7,7 @@
 #include "emmer/core/context.hpp"
 #include "emmer/fft/gpu/plans.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// The microseconds for each of the units of Radices::cost, where there is a prime stage.
 inline constexpr double prime_pass_rate = 0.42;
@@ -66,4 +66,4 @@ double general_cost(Context<Space>& context, Index length) {
   return plan_for<GeneralChoice<Real>>(context, length).cost;
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

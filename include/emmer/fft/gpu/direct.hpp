@@ -17,7 +17,7 @@
 #include "emmer/fft/gpu/plans.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Past this, Bluestein takes fewer instructions.
 inline constexpr int max_direct_length = 110;
@@ -214,4 +214,4 @@ void launch_direct(Context<Space>& context, Batch<Real, In, Out> const& batch, b
                      width * direct_scratch_bytes<In, Out>(length), kernel);
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

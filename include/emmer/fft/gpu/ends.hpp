@@ -10,7 +10,7 @@
 #include "emmer/fft/gpu/pass.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Complex<Real> read_whole(Real const* address) {
@@ -120,4 +120,4 @@ KOKKOS_FORCEINLINE_FUNCTION void continue_transform(Team const& team, Pass<Real>
   });
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -16,7 +16,7 @@
 #include "emmer/fft/gpu/stages.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// With no more legs than this, floats have a kernel that keeps more threads resident.
 inline constexpr int few_legs = 8;
@@ -139,4 +139,4 @@ struct PassKernel {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -10,7 +10,7 @@
 #include "emmer/fft/gpu/plans.hpp"
 #include "emmer/fft/gpu/tile_planner.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Finds where the port's windows cut the columns, and whether its elements are aligned words.
 template <class T, class Real>
@@ -68,4 +68,4 @@ void launch_pass(Context<Space>& context, char const* label, Pass<Real> pass, In
   }
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

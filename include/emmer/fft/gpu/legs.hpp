@@ -11,7 +11,7 @@
 #include "emmer/fft/gpu/pass.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Calls visit(r, is_in_set) for each leg up to the last of the set, and on to a multiple of four:
 /// predicates are cheaper than branches.
@@ -150,4 +150,4 @@ KOKKOS_FORCEINLINE_FUNCTION void park(Team const& team, Tiling const& tiling, Co
   team.barrier();
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -16,7 +16,7 @@
 #include "emmer/fft/gpu/plans.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// For an exponent from 1 to 3.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int small_power(int base, int exponent) {
@@ -209,4 +209,4 @@ void launch_odd_power(Context<Space>& context, Batch<Real> const& batch, bool in
                      width * length * Kernel::cell_bytes, kernel);
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

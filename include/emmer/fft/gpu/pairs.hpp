@@ -10,7 +10,7 @@
 #include "emmer/fft/gpu/ends.hpp"
 #include "emmer/fft/gpu/legs.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// An element of the signal's spectrum times twice `scale`, from the pairs' spectrum and the root
 /// of its position times `scale`. Between conjugations it also goes the other way.
@@ -199,4 +199,4 @@ KOKKOS_FORCEINLINE_FUNCTION void filter_pairs(Team const& team, Filter<Real> con
       });
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/fft/gpu/ends.hpp"
 #include "emmer/fft/gpu/pairs.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION void write_element(Port<Real> const& out, Index offset,
@@ -78,4 +78,4 @@ KOKKOS_FORCEINLINE_FUNCTION void write_parked(Team const& team, int team_size,
   }
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

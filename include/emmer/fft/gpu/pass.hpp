@@ -15,7 +15,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/butterfly.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
 using AlignedComplex = arch::Pack<Real, 2>;
@@ -208,4 +208,4 @@ Pass<Real> pass_over(Batch<Real, In, Out> const& batch, Port<Real const> in, Por
   return pass;
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

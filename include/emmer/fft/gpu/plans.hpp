@@ -12,7 +12,7 @@
 #include "emmer/fft/plan_cache.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class Space>
 class Table {
@@ -145,4 +145,4 @@ struct PaddingPlan {
   static Index bytes() { return 0; }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -13,7 +13,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/power_of_two_stages.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, int Length>
 struct PowerOfTwoKernel {
@@ -96,9 +96,9 @@ struct PowerOfTwoKernel {
   }
 };
 
-template <class Real>
-bool suits_power_of_two_kernel(Batch<Real> const& batch) {
-  return is_power_of_two(batch.along.extent) && batch.along.extent <= max_compiled_length<Real>;
+template <class Space, class Real>
+bool suits_power_of_two_kernel(Space const& space, Batch<Real> const& batch) {
+  return is_power_of_two(batch.along.extent) && batch.along.extent <= longest_compiled<Real>(space);
 }
 
 template <int Length = 2, class Space, class Real>
@@ -117,4 +117,4 @@ void launch_power_of_two(Context<Space>& context, Batch<Real> const& batch, bool
   }
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -15,7 +15,7 @@
 #include "emmer/fft/gpu/plans.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Twice as many doubles would not fit in scratch.
 template <class Real>
@@ -170,4 +170,11 @@ struct PowerOfTwoPlan : Table<Real, Space> {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+/// The longest kernel's teams are too large for some cards.
+template <class Real, class Space>
+int longest_compiled(Space const& space) {
+  constexpr int longest = max_compiled_length<Real>;
+  return arch::can_launch<PowerOfTwoStages<Real, longest>>(space) ? longest : longest / 2;
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -11,7 +11,7 @@
 #include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 inline constexpr int max_pairs = max_radix / 2;
 
@@ -73,4 +73,4 @@ KOKKOS_FORCEINLINE_FUNCTION void run_prime_stage(Team const& team, Tiling const&
   });
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

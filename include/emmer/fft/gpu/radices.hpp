@@ -13,7 +13,7 @@
 #include "emmer/fft/factors.hpp"
 #include "emmer/fft/gpu/kernel.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// The stages of a length. There are none if it is too long, or has too large a prime.
 class Radices {
@@ -251,4 +251,4 @@ Index padded_length(Index least, bool parks) {
   return best != 0 || parks ? best : 256 * next_fast_length(ceil_div(least, 256));
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -16,7 +16,7 @@
 #include "emmer/fft/gpu/pairs.hpp"
 #include "emmer/fft/gpu/power_of_two_stages.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// With fewer, a thread's loads and stores use too little of each line of memory.
 inline constexpr int min_compiled_pairs = 32;
@@ -128,11 +128,11 @@ struct RealPowerOfTwoKernel {
   }
 };
 
-template <class Real, class In, class Out>
-bool suits_real_power_of_two_kernel(Batch<Real, In, Out> const& batch) {
+template <class Space, class Real, class In, class Out>
+bool suits_real_power_of_two_kernel(Space const& space, Batch<Real, In, Out> const& batch) {
   Index const pairs = batch.along.extent / 2;
   return is_power_of_two(batch.along.extent) && pairs >= min_compiled_pairs &&
-         pairs <= max_compiled_length<Real> && has_aligned_pairs(batch);
+         pairs <= longest_compiled<Real>(space) && has_aligned_pairs(batch);
 }
 
 template <int Pairs = min_compiled_pairs, class Space, class Real, class In, class Out>
@@ -148,4 +148,4 @@ void launch_real_power_of_two(Context<Space>& context, Batch<Real, In, Out> cons
   }
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -15,7 +15,7 @@
 #include "emmer/fft/gpu/wide_plan.hpp"
 #include "emmer/fft/grid_shape.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Of the direct kernel where it suits, or else of the general one.
 template <class Space, class Real, class In, class Out>
@@ -41,7 +41,7 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
       !are_aligned(batch.in, batch.out))
     return false;
   if constexpr (std::is_same_v<In, Out>) {
-    if (suits_power_of_two_kernel(batch)) {
+    if (suits_power_of_two_kernel(context.space(), batch)) {
       launch_power_of_two(context, batch, inverse);
       return true;
     }
@@ -49,7 +49,7 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
       launch_odd_power(context, batch, inverse);
       return true;
     }
-  } else if (suits_real_power_of_two_kernel(batch)) {
+  } else if (suits_real_power_of_two_kernel(context.space(), batch)) {
     launch_real_power_of_two(context, batch);
     return true;
   }
@@ -80,4 +80,4 @@ std::optional<Grids> find_grids(Context<Space>& context,
   });
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -10,7 +10,7 @@
 #include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/tile.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 struct Step {
   int radix;
@@ -167,4 +167,4 @@ class LaterStage {
   Complex<Real> squares_[bits] = {};
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

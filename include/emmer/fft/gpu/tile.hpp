@@ -12,7 +12,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/fft/gpu/pass.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 using arch::Divisor;
 
@@ -186,4 +186,4 @@ struct Comb {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -13,7 +13,7 @@
 #include "emmer/fft/gpu/tile.hpp"
 #include "emmer/fft/settings.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
 class TilePlanner {
@@ -193,4 +193,4 @@ class TilePlanner {
   int scratch_bytes_ = 0;
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -12,7 +12,7 @@
 #include "emmer/fft/gpu/launch.hpp"
 #include "emmer/fft/gpu/special.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Space, class Real>
 void run_job(Context<Space>& context, Pass<Real> const& job, Index length) {
@@ -133,4 +133,4 @@ void complex_to_real(Context<Space>& context, ComplexToReal<Real> const& batch) 
   run_job(context, job, half);
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

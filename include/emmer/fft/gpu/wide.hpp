@@ -17,7 +17,7 @@
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/wide_stage.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 inline constexpr int max_wide_stages = 5;
 
@@ -65,7 +65,7 @@ struct WideKernel {
     EMMER_NO_UNROLL
     for (int s = 0, first_row = 0;;) {
       auto const rounds = rounds_of(s, group, listed, waiting);
-      next = stages[s].form == prime_form ? rounds.run_sums(rounds, prime_sums, team, next)
+      next = stages[s].form == prime_form ? run_sums(rounds, prime_sums, team, next)
                                           : rounds.run(team, stages[s].form, next);
       listed += stages[s].rounds * team_size;
       if (++s < stage_count) continue;
@@ -133,4 +133,4 @@ struct WideKernel {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -13,7 +13,7 @@
 #include "emmer/fft/gpu/legs.hpp"
 #include "emmer/fft/gpu/wide_ends.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// A smaller first radix has no code to set rows aside.
 inline constexpr int least_radix_of_turns = 13;
@@ -193,4 +193,4 @@ struct WideButterfly {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -12,7 +12,7 @@
 #include "emmer/fft/gpu/wide_cost.hpp"
 #include "emmer/fft/plan_cache.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Positions must fit in the 16 bits of a table's entry.
 inline constexpr Index max_wide_points = 32767;
@@ -104,4 +104,4 @@ double wide_cost(Context<Space>& context, GridShape const& shape) {
   return plan_for<WideChoice<Real, In, Out>>(context, shape.key()).cost;
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -6,7 +6,7 @@
 
 #include "emmer/fft/gpu/wide_layout.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Fitted to the times of 35,000 layouts, which they give within about 7%.
 struct WideWeights {
@@ -98,4 +98,4 @@ double cost_of(WideLayout const& layout, int teams) {
   return cost + weight.lost_cache * scratch_share;
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/gpu/pass.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class In, class Out>
 struct WideEnds {
@@ -162,4 +162,4 @@ struct WideEnds {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -9,7 +9,7 @@
 #include "emmer/fft/gpu/wide.hpp"
 #include "emmer/fft/grid_shape.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 enum class WideKind { complex, real, inverse_real };
 
@@ -96,4 +96,4 @@ struct WideLayout {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/fft/gpu/wide_choice.hpp"
 #include "emmer/fft/gpu/wide_tables.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class In, class Out, class Space>
 struct WidePlan {
@@ -62,4 +62,4 @@ void launch_wide(Context<Space>& context, GridShape const& shape, Batch<Real, In
                      layout.cells() * static_cast<int>(sizeof(Complex<Real>)), kernel);
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

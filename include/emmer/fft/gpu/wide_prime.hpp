@@ -16,7 +16,7 @@
 #include "emmer/arch/memory.hpp"
 #include "emmer/fft/gpu/wide_ends.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// The largest whose powers fit in a byte.
 inline constexpr int max_wide_prime = 251;
@@ -103,4 +103,4 @@ inline std::vector<std::uint8_t> generator_powers(int prime) {
   return powers;
 }
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -13,7 +13,7 @@
 #include "emmer/fft/gpu/wide_butterfly.hpp"
 #include "emmer/fft/gpu/wide_prime.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 inline constexpr int wide_radices[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
                                        14, 15, 16, 17, 19, 20, 23, 25, 27, 29, 31};
@@ -51,6 +51,23 @@ struct alignas(8) WideEntry {
 /// An entry as it is loaded, a round ahead of its use.
 using PackedEntry = arch::Pack<std::uint32_t, 2>;
 
+/// With the forms inline, nvcc would find the kernel too large to inline itself, and would copy its
+/// arguments to the stack. It passes these in registers.
+template <int Radix, class Rounds, class Team>
+EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_radix(Rounds rounds, Team team, PackedEntry next) {
+  return rounds.run_rounds(team, next, [](auto const& own, auto* cell, int /*twiddle*/) {
+    own.template run<Radix>(cell);
+  });
+}
+
+template <class Rounds, class Real, class Team>
+EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_sums(Rounds rounds, PrimeSums<Real> sums, Team team,
+                                                    PackedEntry next) {
+  return rounds.run_rounds(team, next, [&](auto const& own, Complex<Real>* cell, int first_pair) {
+    sums.run(cell, first_pair, own.ends);
+  });
+}
+
 template <class Real, class In, class Out>
 struct WideRounds {
   WideButterfly<Real, In, Out> shared;  ///< As if at the start of the team's first transform.
@@ -66,31 +83,12 @@ struct WideRounds {
   KOKKOS_FORCEINLINE_FUNCTION PackedEntry run(Team const& team, int form, PackedEntry next) const {
     constexpr int middle = (Least + Most) / 2;
     if constexpr (Least == Most) {
-      return run_apart<wide_radix<Least>>(*this, team, next);
+      return run_radix<wide_radix<Least>>(*this, team, next);
     } else if (form <= middle) {
       return run<Least, middle>(team, form, next);
     } else {
       return run<middle + 1, Most>(team, form, next);
     }
-  }
-
-  template <class Team>
-  EMMER_ONE_COPY KOKKOS_FUNCTION static PackedEntry run_sums(WideRounds self, PrimeSums<Real> sums,
-                                                             Team team, PackedEntry next) {
-    return self.run_rounds(team, next, [&](auto const& own, Complex<Real>* cell, int first_pair) {
-      sums.run(cell, first_pair, own.ends);
-    });
-  }
-
- private:
-  /// With the forms inline, nvcc would find the kernel too large to inline itself, and would copy
-  /// its arguments to the stack. It passes these in registers.
-  template <int Radix, class Team>
-  EMMER_ONE_COPY KOKKOS_FUNCTION static PackedEntry run_apart(WideRounds self, Team team,
-                                                              PackedEntry next) {
-    return self.run_rounds(team, next, [](auto const& own, Complex<Real>* cell, int /*twiddle*/) {
-      own.template run<Radix>(cell);
-    });
   }
 
   template <class Team, class Work>
@@ -119,4 +117,4 @@ struct WideRounds {
   }
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,7 +8,7 @@
 #include "emmer/fft/gpu/wide_layout.hpp"
 #include "emmer/fft/roots.hpp"
 
-namespace emmer::detail::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Where the first twiddle of stage s lies, for a butterfly at this place in the gap.
 inline int twiddle_entry(WideLayout const& layout, int s, int place) {
@@ -161,4 +161,4 @@ class ButterflyList {
   std::vector<WideEntry> entries_;
 };
 
-}  // namespace emmer::detail::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -9,7 +9,7 @@
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// Gives the host, one by one, the elements of a strided array that `Space` can reach. They come in
 /// pieces, so the host needs no room for them all.
@@ -53,4 +53,4 @@ class DownloadStream {
   std::size_t next_ = 0;
 };
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

@@ -2,9 +2,11 @@
 
 // A file's banner and its line of sizes.
 
+#include <cstddef>
 #include <initializer_list>
 #include <limits>
 #include <locale>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,7 +16,7 @@
 #include "emmer/sparse/market/symmetry.hpp"
 #include "emmer/sparse/market/text_reader.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 enum class Object { matrix, vector };
 enum class Format { coordinate, array };
@@ -58,19 +60,30 @@ inline char const* advice_on_start(std::string_view start) {
   return "the first line must be like \"%%MatrixMarket matrix coordinate real general\"";
 }
 
+/// Whether a line that has blanks before "MatrixMarket" goes on as a banner, and not as a comment.
+inline bool names_object_and_format(std::string const& rest_of_line) {
+  std::istringstream words(rest_of_line);
+  std::string object;
+  std::string format;
+  words >> object >> format;
+  return (object == "matrix" || object == "vector") &&
+         (format == "coordinate" || format == "array");
+}
+
 /// Moves past "%%MatrixMarket", and past any comments above it.
 inline void find_banner(TextReader& text) {
+  constexpr std::string_view name = "matrixmarket";
   if (!text.next_line()) text.fail_file("the file is empty");
   std::string const start(text.ahead());
   do {
-    std::string const line = lower_case(text.ahead().substr(0, 16));
-    for (std::string_view const name : {"%%matrixmarket", "%matrixmarket"}) {
-      if (line.starts_with(name)) {
-        text.skip(name.size());
-        return;
-      }
-    }
+    std::string const line = lower_case(text.ahead().substr(0, text.ahead().find_first_of("\r\n")));
     if (!line.starts_with('%')) break;
+    std::size_t const marks = line.starts_with("%%") ? 2 : 1;
+    std::size_t const word = lesser(line.find_first_not_of(" \t", marks), line.size());
+    if (line.compare(word, name.size(), name) == 0 &&
+        (word == marks || names_object_and_format(line.substr(word + name.size())))) {
+      return text.skip(word + name.size());
+    }
     text.skip_line();
   } while (text.next_line());
   text.fail("there is no banner; the file starts with ",
@@ -144,4 +157,4 @@ inline Sizes read_sizes(TextReader& text, Banner const& banner) {
   return {rows, cols, entries};
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

@@ -5,12 +5,13 @@
 #include <string>
 #include <type_traits>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/sparse/csr_matrix.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// The arrays that reading fills. On a host backend they become the matrix, with no copy.
 template <class Value, class Ordinal, class Offset>
@@ -58,4 +59,4 @@ struct HostCsr {
   }
 };
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

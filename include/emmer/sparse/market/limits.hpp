@@ -9,7 +9,7 @@
 #include "emmer/sparse/market/header.hpp"
 #include "emmer/sparse/market/text_reader.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// An empty row takes memory but no room in the file, so without a bound one wrong digit could
 /// exhaust the machine. This one is 1 GiB of 32-bit offsets.
@@ -48,4 +48,4 @@ void check_limits(TextReader const& text, Banner const& banner, Sizes const& siz
   }
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

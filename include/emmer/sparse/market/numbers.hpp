@@ -13,7 +13,7 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/sparse/market/text_reader.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 inline std::string_view without_plus(std::string_view number) {
   return number.substr(number.starts_with('+') && !number.starts_with("+-") ? 1 : 0);
@@ -92,4 +92,4 @@ Number read_number(TextReader& text, char const* what) {
   return number;
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

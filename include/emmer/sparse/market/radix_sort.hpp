@@ -7,9 +7,10 @@
 #include <span>
 #include <utility>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// A stable sort, in linear time, by a key from 0 to `largest_key`. The two spans have one
 /// length, and may trade places.
@@ -32,4 +33,4 @@ void radix_sort(std::span<Item>& items, std::span<Item>& spare, Index largest_ke
   }
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

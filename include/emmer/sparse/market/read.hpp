@@ -5,6 +5,7 @@
 
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
+#include "emmer/sparse/market/float_environment.hpp"
 #include "emmer/sparse/market/header.hpp"
 #include "emmer/sparse/market/host_csr.hpp"
 #include "emmer/sparse/market/limits.hpp"
@@ -13,7 +14,7 @@
 #include "emmer/sparse/market/text_reader.hpp"
 #include "emmer/sparse/market/triplets.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 template <class Ordinal>
 Ordinal read_index(TextReader& text, char const* what, Index extent) {
@@ -103,6 +104,7 @@ HostCsr<Value, Ordinal, Offset> read_array(TextReader& text, Banner const& banne
 
 template <class Value, class Ordinal, class Offset>
 HostCsr<Value, Ordinal, Offset> read_file(std::filesystem::path const& path) {
+  DefaultFloatEnvironment const environment;
   TextReader text(path);
   Banner const banner = read_banner(text);
   if (banner.field == Field::complex && !is_complex<Value>)
@@ -114,4 +116,4 @@ HostCsr<Value, Ordinal, Offset> read_file(std::filesystem::path const& path) {
              : read_coordinates<Value, Ordinal, Offset>(text, banner, sizes);
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 enum class Symmetry { general, symmetric, skew, hermitian };
 
@@ -16,4 +17,4 @@ Value mirrored(Value const& value, Symmetry symmetry) {
   return value;
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

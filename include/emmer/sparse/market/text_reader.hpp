@@ -11,10 +11,11 @@
 #include <system_error>
 #include <vector>
 
+#include "emmer/arch/instruction_set.hpp"
 #include "emmer/core/file.hpp"
 #include "emmer/core/integer.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// The start of a word for a message, with the bytes that a terminal could not show in hexadecimal.
 inline std::string in_quotes(std::string_view word) {
@@ -177,4 +178,4 @@ class TextReader {
   Index line_ = 1;
 };
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

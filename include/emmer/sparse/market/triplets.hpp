@@ -3,7 +3,6 @@
 // From a coordinate file's entries, in any order, to compressed rows.
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <limits>
@@ -11,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "emmer/arch/float_bits.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
@@ -19,14 +19,14 @@
 #include "emmer/sparse/market/symmetry.hpp"
 #include "emmer/sparse/market/text_reader.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 template <class Value>
 bool is_finite(Value const& value) {
   if constexpr (is_complex<Value>) {
-    return std::isfinite(value.real()) && std::isfinite(value.imag());
+    return is_finite(value.real()) && is_finite(value.imag());
   } else {
-    return std::isfinite(value);
+    return arch::FloatBits<Value>(value).is_finite();
   }
 }
 
@@ -215,4 +215,4 @@ class Triplets {
   std::vector<Entry> spare_;
 };
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market

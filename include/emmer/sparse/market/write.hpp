@@ -13,9 +13,10 @@
 #include "emmer/core/strided.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
 #include "emmer/sparse/market/download_stream.hpp"
+#include "emmer/sparse/market/float_environment.hpp"
 #include "emmer/sparse/validation.hpp"
 
-namespace emmer::detail::market {
+namespace emmer::detail::inline EMMER_ISA::market {
 
 /// Lines of numbers, each in the shortest form that reads back the same.
 class LineWriter {
@@ -80,13 +81,14 @@ template <class Space, class Value, class Memory, class Ordinal, class Offset>
 void write_file(Space const& space, std::filesystem::path const& path,
                 CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   try {
-    sparse::validate_csr(space, matrix);
+    sparse::validate_csr("validate", space, matrix);
   } catch (std::invalid_argument const& fault) {
     refuse("write_matrix_market", path.string(), ": the matrix is invalid (", fault.what(), ")");
   }
   OutputFile file("write_matrix_market", path);
   file.write(is_complex<Value> ? "%%MatrixMarket matrix coordinate complex general\n"
                                : "%%MatrixMarket matrix coordinate real general\n");
+  DefaultFloatEnvironment const environment;
   LineWriter lines(file);
   lines.write(matrix.rows(), matrix.cols(), matrix.nnz());
   write_entries(space, matrix, lines);
@@ -94,4 +96,4 @@ void write_file(Space const& space, std::filesystem::path const& path,
   file.commit();
 }
 
-}  // namespace emmer::detail::market
+}  // namespace emmer::detail::inline EMMER_ISA::market
