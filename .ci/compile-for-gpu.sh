@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Compiles every public function, the examples and the benchmarks for a GPU, where there is none.
 # Debian's Kokkos has the GPU backends' headers but not their code, so nothing is linked.
-# It also fails if CUDA's machine code lacks a wait, or a hot kernel spills registers on AMD.
+# It also fails if CUDA's machine code lacks a wait, or if on AMD a hot kernel spills registers or
+# a loop with a barrier masks lanes.
 #
 # usage: .ci/compile-for-gpu.sh cuda|hip
 set -euo pipefail
@@ -31,7 +32,7 @@ common=(-std=c++20 -Iinclude -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPAC
 programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp)
 
 compile_for_cuda() {
-  local tools=$deps/cuda-tools file
+  local tools=$deps/cuda-tools file target
   enable_backend CUDA Cuda KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90
   PATH=$PATH:/usr/local/cuda/bin
   if ! command -v nvcc >/dev/null; then
@@ -40,10 +41,13 @@ compile_for_cuda() {
   fi
   [[ -x $tools/bin/cuobjdump ]] || micromamba create -q -y -p "$tools" -c conda-forge cuda-cuobjdump cuda-nvdisasm python
   {
-    for file in tests/compile/*.cpp; do echo "-o $overlay/${file##*/}.o $file"; done
-    printf -- '-fdevice-syntax-only -o /dev/null %s\n' "${programs[@]}"
+    echo "-arch=sm_90 -o $overlay/every_function.o tests/compile/every_function.cpp"
+    echo "-arch=sm_90 -o $overlay/relocatable.o tests/compile/relocatable.cpp -rdc=true" \
+      -DKOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE -DDESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION
+    for target in sm_90 sm_120; do echo "-arch=$target -o $overlay/user_orders.$target.o tests/compile/user_orders.cpp"; done
+    printf -- '-arch=sm_90 -fdevice-syntax-only -o /dev/null %s\n' "${programs[@]}"
   } |
-    xargs -P "$(nproc)" -L 1 nvcc -x cu -arch=sm_90 --extended-lambda -Werror all-warnings \
+    xargs -P "$(nproc)" -L 1 nvcc -x cu --extended-lambda -Werror all-warnings \
       -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -DEMMER_WITH_{CUB,CUFFT,CUSPARSE,CUBLAS} "${common[@]}" -c
 
   PATH=$tools/bin:$PATH
@@ -83,6 +87,12 @@ compile_for_hip() {
   for target in "${targets[@]}"; do
     echo "$target:"
     c++filt <"build/$target.s" | awk -f .ci/spills.awk || status=1
+    c++filt <"build/$target.s" | awk -f .ci/barrier_loops.awk || status=1
+    if ! grep -q 'masks lanes' <(clang-19 -x cl --target=amdgcn-amd-amdhsa -mcpu="$target" -nogpulib -O2 -S -o - \
+      .ci/split_wave.cl | awk -f .ci/barrier_loops.awk); then
+      echo "barrier_loops.awk misses the loop of split_wave.cl." >&2
+      status=1
+    fi
   done
   return $status
 }

@@ -33,8 +33,9 @@ TEST_P(BadOrder, LeavesTheNextSortRight) {
   take_the_paths_of_long_arrays();
   check_flawed_sort<int>(context, flaw, 30'000);
   FlawedCase<int> const sound(flaw, {30'000}, 0);
-  sound.check(
-      [&](auto keys, auto values) { emmer::sort_by_key(context, keys, values, sound.order); });
+  sound.check([&](auto const& keys, auto const& values) {
+    emmer::sort_by_key(context, keys, values, sound.order);
+  });
 }
 
 TEST_P(BadOrder, LosesNoKeysThatHaveNoValues) {
@@ -87,9 +88,10 @@ struct SortInTeam {
 
 TEST_P(BadOrder, LosesNothingInATeam) {
   FlawedCase<int> const given(flaw, {1000});
-  given.check([&](auto keys, auto values) {
-    Kokkos::parallel_for("sort_in_team", Kokkos::TeamPolicy<Space>(1, Kokkos::AUTO),
-                         SortInTeam<decltype(keys)>{keys, values, given.order});
+  given.check([&](auto const& keys, auto const& values) {
+    Kokkos::parallel_for(
+        "sort_in_team", Kokkos::TeamPolicy<Space>(1, Kokkos::AUTO),
+        SortInTeam<std::remove_cvref_t<decltype(keys)>>{keys, values, given.order});
   });
 }
 

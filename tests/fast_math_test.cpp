@@ -18,17 +18,19 @@ namespace {
 using Bits = std::uint32_t;
 
 /// Equivalent floats, in rising order, with the NaNs last.
-std::vector<std::vector<Bits>> const classes{{0xff800000},
-                                             {0xbf800000},
-                                             {0x80000002},
-                                             {0x80000001},
-                                             {0x00000000, 0x80000000},
-                                             {0x00000001},
-                                             {0x00000002},
-                                             {0x00800000},
-                                             {0x3f800000},
-                                             {0x7f800000},
-                                             {0x7fc00000, 0xffc00000, 0x7fc00123}};
+std::vector<std::vector<Bits>> float_classes() {
+  return {{0xff800000},
+          {0xbf800000},
+          {0x80000002},
+          {0x80000001},
+          {0x00000000, 0x80000000},
+          {0x00000001},
+          {0x00000002},
+          {0x00800000},
+          {0x3f800000},
+          {0x7f800000},
+          {0x7fc00000, 0xffc00000, 0x7fc00123}};
+}
 
 struct Floats {
   std::vector<Bits> given;
@@ -36,6 +38,7 @@ struct Floats {
 
   explicit Floats(Index length) {
     std::mt19937_64 engine(length);
+    auto const classes = float_classes();
     std::vector<std::vector<Bits>> drawn(classes.size());
     for (Index i = 0; i < length; ++i) {
       auto const which = engine() % classes.size();
@@ -77,7 +80,8 @@ void check_stable_sorts(std::vector<Index> const& lengths) {
     auto const unstable = to_device(floats.given);
     emmer::sort(context, as_floats(unstable));
     auto const found = to_host(unstable);
-    auto const class_of = [](Bits bits) {
+    auto const classes = float_classes();
+    auto const class_of = [&](Bits bits) {
       return std::ranges::find_if(
           classes, [&](auto const& members) { return std::ranges::count(members, bits) > 0; });
     };

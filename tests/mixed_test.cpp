@@ -10,7 +10,7 @@ namespace {
 class MixedInstructionSets : public testing::Test {
  protected:
   void SetUp() override {
-    if (__builtin_cpu_supports("avx2") == 0) GTEST_SKIP() << "this CPU has one width of vectors";
+    if (!__builtin_cpu_supports("avx2")) GTEST_SKIP() << "this CPU has one width of vectors";
     ASSERT_LT(narrow::vector_bytes(), wide::vector_bytes());
   }
 

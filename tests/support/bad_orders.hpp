@@ -117,15 +117,17 @@ class FlawedCase {
 template <class Key, class On>
 void check_flawed_sort(On& on, Flaw flaw, Index length, Placement placement = {}) {
   FlawedCase<Key> const given(flaw, {length});
-  given.check([&](auto keys, auto values) { emmer::sort_by_key(on, keys, values, given.order); },
+  given.check([&](auto const& keys,
+                  auto const& values) { emmer::sort_by_key(on, keys, values, given.order); },
               placement);
 }
 
 template <class Key, class On>
 void check_flawed_bitonic(On& on, Flaw flaw, Index length) {
   FlawedCase<Key> const given(flaw, {length});
-  given.check(
-      [&](auto keys, auto values) { emmer::bitonic_sort_by_key(on, keys, values, given.order); });
+  given.check([&](auto const& keys, auto const& values) {
+    emmer::bitonic_sort_by_key(on, keys, values, given.order);
+  });
 }
 
 /// The lengths come twice. The flaw must not disturb the first segments.
@@ -135,7 +137,7 @@ void check_flawed_segments(On& on, Flaw flaw, std::vector<Index> const& lengths)
   twice.insert(twice.end(), lengths.begin(), lengths.end());
   FlawedCase<Key> const given(flaw, twice, lengths.size());
   auto const offsets = to_device(given.bounds);
-  given.check([&](auto keys, auto values) {
+  given.check([&](auto const& keys, auto const& values) {
     emmer::segmented_sort_by_key(on, keys, values, offsets, given.order);
   });
 }

@@ -17,7 +17,7 @@ void expect_stop(std::string const& message, Call const& call) {
 using Csr = RandomCsr<double>;
 using Mistake = std::pair<char const*, void (*)(Csr&)>;
 
-inline std::vector<Mistake> const mistakes{
+inline constexpr Mistake mistakes[]{
     {"a column is outside", [](Csr& csr) { csr.columns.back() = static_cast<int>(csr.cols); }},
     {"a column is outside", [](Csr& csr) { csr.columns[csr.columns.size() / 2] = -1; }},
     {"the row offsets",
@@ -29,9 +29,10 @@ inline std::vector<Mistake> const mistakes{
     {"the row offsets",
      [](Csr& csr) { csr.offsets[csr.rows - 2] = csr.offsets[csr.rows - 3] - 1; }}};
 
-inline auto spoilt(Csr source, Mistake const& mistake) {
-  mistake.second(source);
-  return source.on_device();
+inline auto spoilt(Csr const& source, Mistake const& mistake) {
+  Csr copy = source;
+  mistake.second(copy);
+  return copy.on_device();
 }
 
 template <class On>

@@ -122,7 +122,7 @@ struct TeamFunctor {
     kernel(NativeTeam(first_team + member.league_rank(), rank));
 #ifdef KOKKOS_ENABLE_CUDA
     // Leaving here frees the registers that Kokkos keeps for that loop, and for level-1 scratch.
-    if constexpr (requires { Kernel::short_of_registers; }) {
+    if constexpr (requires { requires Kernel::short_of_registers; }) {
       if (static_cast<int>(gridDim.x) < member.league_size()) __trap();
       asm volatile("exit;");
       __builtin_unreachable();

@@ -123,8 +123,8 @@ class Context {
   }
 
   detail::HostShared<detail::ContextState<Space>> state_;
-  bool has_turn_ =
-      false;  // Set in the copy that a call works with, and passes to calls of its own.
+  /// Set in the copy that a call works with, and passes to calls of its own.
+  bool has_turn_ = false;
 };
 
 namespace detail {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <unistd.h>
-#include <charconv>
-#include <iostream>
 
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
+#include <iostream>
 #include <random>
 #include <string>
 #include <string_view>

@@ -23,7 +23,7 @@ struct GemvSettings {
   int gpu_fill_percent = 50;
 };
 
-namespace detail::dense {
+namespace detail::inline EMMER_ISA::dense {
 
 inline constexpr int max_unroll = 8;
 inline constexpr int min_tile = 32;
@@ -49,5 +49,5 @@ void with_unroll(int unroll, Run const& run) {
   run(std::integral_constant<int, Unroll>{});
 }
 
-}  // namespace detail::dense
+}  // namespace detail::inline EMMER_ISA::dense
 }  // namespace emmer

@@ -21,7 +21,7 @@ struct FftSettings {
   int gpu_interleaved_team_threads = 256;
 };
 
-namespace detail::fourier {
+namespace detail::inline EMMER_ISA::fourier {
 
 inline void check_settings(char const* function, FftSettings const& settings) {
   require(settings.table_bytes >= 0, function, "FftSettings::table_bytes is ", settings.table_bytes,
@@ -34,5 +34,5 @@ inline void check_settings(char const* function, FftSettings const& settings) {
   check_threads("gpu_interleaved_team_threads", settings.gpu_interleaved_team_threads);
 }
 
-}  // namespace detail::fourier
+}  // namespace detail::inline EMMER_ISA::fourier
 }  // namespace emmer

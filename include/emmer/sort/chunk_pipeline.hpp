@@ -22,7 +22,7 @@ struct ChunkTimes {
   double copy_out = 0;
 };
 
-namespace detail::sorting {
+namespace detail::inline EMMER_ISA::sorting {
 
 /// The start and end of some work on one instance.
 template <class Space>
@@ -202,5 +202,5 @@ class ChunkPipeline {
   ChunkTimes times_;
 };
 
-}  // namespace detail::sorting
+}  // namespace detail::inline EMMER_ISA::sorting
 }  // namespace emmer

@@ -10,7 +10,7 @@
 #include "emmer/sort/arrays.hpp"
 
 namespace emmer {
-namespace detail::sorting {
+namespace detail::inline EMMER_ISA::sorting {
 
 /// Kokkos's 16-bit types, and a compiler's own, which std::is_floating_point does not know.
 template <class Key>
@@ -33,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr bool less_with_nans_last(Key const& lower,
   }
 }
 
-}  // namespace detail::sorting
+}  // namespace detail::inline EMMER_ISA::sorting
 
 /// The order of `<`, with NaNs last.
 struct Ascending {
@@ -63,7 +63,7 @@ concept OrderObject = std::copy_constructible<T> && !AnyView<T>;
 
 }  // namespace detail
 
-namespace detail::sorting {
+namespace detail::inline EMMER_ISA::sorting {
 
 template <class Key>
 concept RankableKey = (std::is_integral_v<Key> && sizeof(Key) <= 8) || std::same_as<Key, float> ||
@@ -108,5 +108,5 @@ template <Stability Ties, class Key, class Value, class Order>
 inline constexpr bool ranks_suffice = is_ranked<Key, Order> && !has_values<Value> &&
                                       (Ties == Stability::unstable || std::is_integral_v<Key>);
 
-}  // namespace detail::sorting
+}  // namespace detail::inline EMMER_ISA::sorting
 }  // namespace emmer

@@ -25,7 +25,7 @@ struct SortSettings {
   int chunk_buffers = 4;
 };
 
-namespace detail::sorting {
+namespace detail::inline EMMER_ISA::sorting {
 
 inline constexpr int max_cpu_tile_bytes = 32768;
 inline constexpr int max_chunk_buffers = 6;
@@ -41,5 +41,5 @@ inline void check_settings(char const* function, SortSettings const& settings) {
   check("chunk_buffers", settings.chunk_buffers, max_chunk_buffers);
 }
 
-}  // namespace detail::sorting
+}  // namespace detail::inline EMMER_ISA::sorting
 }  // namespace emmer

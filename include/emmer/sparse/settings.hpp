@@ -16,7 +16,7 @@ struct SpmvSettings {
   int entries_per_lane = 11;
 };
 
-namespace detail::sparse {
+namespace detail::inline EMMER_ISA::sparse {
 
 inline constexpr int max_lanes_per_row = 256;
 
@@ -29,5 +29,5 @@ inline void check_settings(char const* function, SpmvSettings const& settings) {
           ", but must be from 1 to 1024");
 }
 
-}  // namespace detail::sparse
+}  // namespace detail::inline EMMER_ISA::sparse
 }  // namespace emmer

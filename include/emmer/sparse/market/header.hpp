@@ -82,7 +82,8 @@ inline void find_banner(TextReader& text) {
     std::size_t const word = lesser(line.find_first_not_of(" \t", marks), line.size());
     if (line.compare(word, name.size(), name) == 0 &&
         (word == marks || names_object_and_format(line.substr(word + name.size())))) {
-      return text.skip(word + name.size());
+      text.skip(word + name.size());
+      return;
     }
     text.skip_line();
   } while (text.next_line());
