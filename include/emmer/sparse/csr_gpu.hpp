@@ -68,7 +68,8 @@ struct CsrKernel {
   static constexpr int threads = product_threads;
   /// Wider sums take more registers: 40 a thread for float, 48 for double, and 64 beyond.
   static constexpr int resident_teams = greater(8 - ceil_log2(sizeof(Sum)), 4);
-  static constexpr bool short_of_registers = !Vectors::contiguous || sizeof(Sum) > 8;
+  /// Contiguous doubles have just enough, and their even rows are 4% slower with this.
+  static constexpr bool short_of_registers = !Vectors::contiguous || sizeof(Sum) != 8;
   static constexpr int in_flight = entries_in_flight<Sum>;
   static constexpr int tile_entries = threads * in_flight;
   /// These neighbouring threads also add up their terms, a *run*, so that a long row has few to

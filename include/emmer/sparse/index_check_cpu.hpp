@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "emmer/arch/compiler.hpp"
+#include "emmer/arch/memory.hpp"
 #include "emmer/arch/offsets.hpp"
 #include "emmer/core/plain_text.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
@@ -62,6 +63,7 @@ class CheckedBlocks {
       check_offsets(csr, entries.begin <= csr.start(rows.begin + 1) &&
                              arch::are_ordered(csr.offsets, rows, entries_.end));
       check_column(csr, has_valid_columns(csr, entries));
+      prefetch_offsets(csr.offsets.data + rows.end);
     }
     unchecked_.begin = rows.end;
     entries_.begin = entries.end;
@@ -69,6 +71,14 @@ class CheckedBlocks {
   }
 
  private:
+  /// Those of the block after the next, whose check would otherwise wait for memory.
+  template <class Offset>
+  EMMER_HOST_INLINE void prefetch_offsets(Offset const* next_block) const {
+    Index const block_bytes = rows_a_block_ * Index{sizeof(Offset)};
+    for (Index byte = 0; byte < block_bytes; byte += arch::cache_line_bytes)
+      arch::prefetch(next_block, block_bytes + byte);
+  }
+
   Range unchecked_;
   Range entries_;
   Index rows_a_block_;
