@@ -28,11 +28,16 @@ void require(bool holds, char const* function, Parts const&... cause) {
   if (!holds) refuse(function, cause...);
 }
 
+/// Prints "emmer::<function>: <cause>" and ends the program, as a CPU's kernel must.
+[[noreturn, gnu::cold]] inline void abort_in(char const* function, char const* cause) {
+  Kokkos::abort(plain_text("emmer::", function, ": ", cause, '\n').c_str());
+}
+
 /// For a mistake that no exception could safely leave. It ends the program, unless EMMER_VALIDATE
 /// asks for one.
 [[noreturn, gnu::cold]] inline void stop(char const* function, char const* cause) {
   if constexpr (validate_every_call) refuse(function, cause);
-  Kokkos::abort(plain_text("emmer::", function, ": ", cause, '\n').c_str());
+  abort_in(function, cause);
 }
 
 /// A size that a kernel cannot take, found by code that does not know which function was called.

@@ -8,23 +8,19 @@
 #include "emmer/arch/compiler.hpp"
 #include "emmer/arch/memory.hpp"
 #include "emmer/arch/offsets.hpp"
-#include "emmer/core/plain_text.hpp"
+#include "emmer/core/errors.hpp"
 #include "emmer/sparse/csr_arrays.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
-[[noreturn, gnu::cold]] inline void stop_on(char const* function, char const* fault) {
-  Kokkos::abort(plain_text("emmer::", function, ": ", fault, '\n').c_str());
-}
-
 template <class Csr>
 EMMER_HOST_INLINE void check_offsets(Csr const& csr, bool are_valid) {
-  if (!are_valid) stop_on(csr.unchecked_in, EMMER_BAD_OFFSETS);
+  if (!are_valid) abort_in(csr.unchecked_in, EMMER_BAD_OFFSETS);
 }
 
 template <class Csr>
 EMMER_HOST_INLINE void check_column(Csr const& csr, bool is_valid) {
-  if (!is_valid) stop_on(csr.unchecked_in, EMMER_BAD_COLUMN);
+  if (!is_valid) abort_in(csr.unchecked_in, EMMER_BAD_COLUMN);
 }
 
 template <class Csr>
