@@ -40,11 +40,27 @@ bool is_locked_by_this_thread([[maybe_unused]] Space const& space) {
   return false;
 }
 
+/// For the host backends that have no such lock. HPX tells only in Kokkos 4 with deprecated code.
+inline bool is_inside_pool_kernel() {
+#if defined(KOKKOS_ENABLE_THREADS)
+  int const rank = Kokkos::Threads::impl_thread_pool_rank();
+  return rank < Kokkos::Threads::impl_thread_pool_size() &&
+         Kokkos::Impl::ThreadsInternal::get_thread(rank)->state() ==
+             Kokkos::Impl::ThreadState::Active;
+#elif defined(KOKKOS_ENABLE_HPX) && defined(KOKKOS_ENABLE_DEPRECATED_CODE_4) && \
+    KOKKOS_VERSION < 50000
+  return Kokkos::Experimental::HPX::impl_get_in_parallel();
+#else
+  return false;
+#endif
+}
+
 /// Whether the calling thread has launched a kernel on `space`, or on the host's default instance,
 /// and is still inside it.
 template <class Space>
 bool is_inside_own_launch(Space const& space) {
   using Host = Kokkos::DefaultHostExecutionSpace;
+  if (is_inside_pool_kernel()) return true;
 #ifdef KOKKOS_ENABLE_OPENMP
   bool const may_be_in_hosts = omp_get_level() > 0;
 #else
