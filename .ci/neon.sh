@@ -17,7 +17,7 @@ aarch64-linux-gnu-g++ -std=c++20 -I"$gtest" -I"$gtest/include" -include "$gtest/
 # test_with COMPILER...
 test_with() {
   "$@" -std=c++20 -O2 -fopenmp -Wall -Wextra -Werror -Iinclude -isystem "$gtest/include" \
-    -isystem "$deps/openmp/usr/include/kokkos" -c tests/vectors_test.cpp -o "$work/vectors_test.o"
+    -isystem "$deps/openmp/usr/include/kokkos" -c tests/backend/vectors_test.cpp -o "$work/vectors_test.o"
   aarch64-linux-gnu-g++ "$work/vectors_test.o" "$work/gtest.o" -o "$work/vectors_test"
   qemu-aarch64 -L /usr/aarch64-linux-gnu "$work/vectors_test" --gtest_brief=1
 }

@@ -15,7 +15,7 @@ $1 == ".amdhsa_kernel" {
   name = $0
   sub(/^ *\.name: */, "", name)
   private_is_unused = name in needs_no_private
-  hot = name ~ /emmer::detail::[a-z0-9]+::arch::TeamFunctor</
+  hot = name ~ /emmer::detail::[a-z0-9]+::backend::TeamFunctor</
   sub(/^[^<]*</, "", name)
   sub(/, Kokkos::(Team|Range|MDRange)Policy<.*/, "", name)
   sub(/^Kokkos::Impl::ParallelFor</, "", name)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <emmer/arch/event.hpp>
+#include <emmer/backend/event.hpp>
 #include <emmer/core/integer.hpp>
 #include <iostream>
 #include <memory>
@@ -143,7 +143,7 @@ Sizes matrix_sizes(Options const& options, Sizes const& usual) {
 
 double seconds_of(std::function<void()> const& run) {
   Space const space;
-  return emmer::detail::arch::seconds_of(space, [&] { space.fence(); }, run);
+  return emmer::detail::backend::seconds_of(space, [&] { space.fence(); }, run);
 }
 
 double measure(State& state, Work const& work, Timed const& timed) {

@@ -17,30 +17,32 @@ add_library(emmer_fft_reference STATIC support/fft_reference.cpp)
 target_link_libraries(emmer_fft_reference PRIVATE emmer_program)
 target_include_directories(emmer_fft_reference PRIVATE .)
 
-set(suites sort bitonic segments chunks permute team_sort sort_memory bad_orders stops
-  fft convolve fft_memory fft_shift team_fft spmv sparse_snapshot team_spmv gemv gemv_batch team_gemv
-  matrix_market views vectors context overlap validate_macro tuner tune_search tune_contest fast_math)
+set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/team_sort sort/sort_memory sort/bad_orders
+  fft/fft fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
+  sparse/spmv sparse/sparse_snapshot sparse/team_spmv dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
+  core/views core/context core/overlap core/validate_macro core/stops backend/vectors backend/fast_math
+  tune/tuner tune/tune_search tune/tune_contest)
 find_package(nlohmann_json 3.9 QUIET)
 if(nlohmann_json_FOUND)
-  list(APPEND suites tune_files)
+  list(APPEND suites tune/tune_files)
 else()
   message(STATUS "emmer: nlohmann/json was not found, so <emmer/tune_json.hpp> will not be tested")
 endif()
 find_package(KokkosKernels QUIET)
 if(TARGET Kokkos::kokkoskernels)
-  list(APPEND suites kokkos_kernels)
+  list(APPEND suites sparse/kokkos_kernels)
 else()
   message(STATUS "emmer: Kokkos Kernels was not found, so its CrsMatrix will not be tested")
 endif()
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
-  list(APPEND suites host_and_device)
+  list(APPEND suites backend/host_and_device)
   if(Kokkos_ENABLE_CUDA)
-    list(APPEND suites small_card)
+    list(APPEND suites backend/small_card)
   endif()
 else()
-  list(APPEND suites float_exceptions debug_scratch vector_sort)
+  list(APPEND suites backend/float_exceptions backend/debug_scratch sort/vector_sort)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND suites mixed)
+    list(APPEND suites backend/mixed)
   endif()
 
   # The cases must fail to compile, so it is the test that builds them.
@@ -55,7 +57,7 @@ else()
   endif()
 
   # A GPU's compiler would take the emulated kernels for device code.
-  list(PREPEND suites emulated_sort emulated_fft emulated_spmv emulated_gemv)
+  list(PREPEND suites sort/emulated_sort fft/emulated_fft sparse/emulated_spmv dense/emulated_gemv)
   target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
 
   # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.
@@ -73,8 +75,9 @@ else()
 endif()
 
 include(GoogleTest)
-foreach(suite IN LISTS suites)
-  add_executable(${suite}_test ${suite}_test.cpp)
+foreach(path IN LISTS suites)
+  cmake_path(GET path FILENAME suite)
+  add_executable(${suite}_test ${path}_test.cpp)
   target_link_libraries(${suite}_test PRIVATE emmer_test_main)
   gtest_discover_tests(${suite}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_TYPES)
 endforeach()
@@ -98,7 +101,7 @@ target_link_options(fast_math_test PRIVATE -ffast-math)
 if(TARGET mixed_test)
   # With little inlining, the linker gets the most chances to mix the two.
   foreach(width narrow wide)
-    add_library(emmer_${width}_work OBJECT mixed/work.cpp)
+    add_library(emmer_${width}_work OBJECT backend/mixed/work.cpp)
     target_link_libraries(emmer_${width}_work PRIVATE emmer_program GTest::gtest)
     target_include_directories(emmer_${width}_work PRIVATE .)
     target_compile_definitions(emmer_${width}_work PRIVATE EMMER_WORK=${width})
@@ -119,5 +122,5 @@ foreach(suite matrix_market sparse_snapshot)
   target_compile_definitions(${suite}_test PRIVATE EMMER_DATA_DIR="${EMMER_DATA_DIR}")
 endforeach()
 
-add_executable(huge_test EXCLUDE_FROM_ALL huge_test.cpp)
+add_executable(huge_test EXCLUDE_FROM_ALL core/huge_test.cpp)
 target_link_libraries(huge_test PRIVATE emmer_test_main)

@@ -2,7 +2,7 @@
 
 // The other libraries' plans. Each is there only if the build found it.
 
-#include <emmer/arch/runtime.hpp>
+#include <emmer/backend/runtime.hpp>
 #include <memory>
 #include <stdexcept>
 
@@ -64,7 +64,7 @@ Plan plan_gpu_fft(Shape const& shape, Real* in, Real* out) {
                                        shape.in().strides.back(), shape.in().distance, embedding,
                                        shape.out().strides.back(), shape.out().distance, type,
                                        shape.batch, &workspace_bytes));
-  check_status(GPU_FFT(SetStream)(*handle, emmer::detail::arch::stream_of(Space{})));
+  check_status(GPU_FFT(SetStream)(*handle, emmer::detail::backend::stream_of(Space{})));
 
   int const exponent_sign = shape.is_inverse() ? 1 : -1;
   return {[=, kind = shape.kind] {

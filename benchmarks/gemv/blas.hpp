@@ -2,7 +2,7 @@
 
 // What the dense suite's cases need to call a BLAS.
 
-#include <emmer/arch/runtime.hpp>
+#include <emmer/backend/runtime.hpp>
 #include <emmer/core/complex.hpp>
 #include <tuple>
 
@@ -52,7 +52,7 @@ template <class Scalar, class Problem, class Call>
 double time_gpu_blas(State& state, Problem const& problem, Call const& call) {
   GPU_BLAS(Handle_t) handle{};
   check_status(GPU_BLAS(Create)(&handle));
-  check_status(GPU_BLAS(SetStream)(handle, emmer::detail::arch::stream_of(Space{})));
+  check_status(GPU_BLAS(SetStream)(handle, emmer::detail::backend::stream_of(Space{})));
   Scalar const one = 1;
   Scalar const zero = 0;
   double const seconds =

@@ -4,7 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <emmer/arch/runtime.hpp>
+#include <emmer/backend/runtime.hpp>
 #include <emmer/sort.hpp>
 #include <string>
 #include <vector>
@@ -180,7 +180,7 @@ struct Resident {
 /// Makes one of CUB's calls, call(storage, bytes, stream), with storage that is ready beforehand.
 template <class Call>
 std::function<void()> with_storage(Call const& call) {
-  auto const stream = emmer::detail::arch::stream_of(Space{});
+  auto const stream = emmer::detail::backend::stream_of(Space{});
   std::size_t bytes = 0;
   check_status(call(nullptr, bytes, stream));
   Array<char> const storage("storage", bytes);

@@ -16,7 +16,7 @@ double copy_both_ways(State& state, Index length) {
   auto const target = emmer::pinned<Key>("target", length);
   Array<Key> const arriving("arriving", length);
   auto const leaving = random_array<Key>(length);
-  auto const copiers = emmer::detail::arch::helper_instances(Space{}, 2);
+  auto const copiers = emmer::detail::backend::helper_instances(Space{}, 2);
   auto const run = [&] {
     Kokkos::deep_copy(copiers[0], arriving, source);
     Kokkos::deep_copy(copiers[1], target, leaving);

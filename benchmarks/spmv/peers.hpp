@@ -3,7 +3,7 @@
 // The sparse suite's peers, each with its analysis done beforehand.
 
 #include <algorithm>
-#include <emmer/arch/runtime.hpp>
+#include <emmer/backend/runtime.hpp>
 #include <memory>
 #include <vector>
 
@@ -64,7 +64,7 @@ class GpuSparse {
  public:
   explicit GpuSparse(Problem<Real> const& problem) : problem_(problem) {
     check_status(GPU_SPARSE(Create)(&handle_));
-    check_status(GPU_SPARSE(SetStream)(handle_, emmer::detail::arch::stream_of(Space{})));
+    check_status(GPU_SPARSE(SetStream)(handle_, emmer::detail::backend::stream_of(Space{})));
     auto const& csr = problem.matrix;
     check_status(GPU_SPARSE(CreateConstCsr)(&matrix_, csr.rows(), csr.cols(), csr.nnz(),
                                             csr.row_offsets().data(), csr.columns().data(),

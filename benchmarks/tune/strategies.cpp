@@ -144,7 +144,7 @@ bool read_whole(std::string_view digits, int& number) {
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-  int side = emmer::detail::arch::is_gpu<bench::Space> ? 1024 : 256;
+  int side = emmer::detail::backend::is_gpu<bench::Space> ? 1024 : 256;
   if (argc > 3 || (argc > 1 && !bench::read_whole(argv[1], side)) || side < 1 || side > 16384 ||
       side % bench::widest_block != 0) {
     std::fprintf(stderr,

@@ -2,7 +2,6 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/call.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/checks.hpp"
@@ -11,7 +10,8 @@
 #include "emmer/fft/options.hpp"
 #include "emmer/fft/settings.hpp"
 #include "emmer/fft/shift.hpp"
-#include "emmer/fft/team.hpp"
+#include "emmer/fft/team/transform.hpp"
+#include "emmer/primitives/call.hpp"
 
 namespace emmer::inline EMMER_ISA {
 
@@ -93,7 +93,7 @@ void fftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
   using namespace detail;
   auto const rotations = fourier::checked_shift<SpaceOf<On>>("fftshift", in, out, axes, false);
   if (out.size() == 0) return;
-  arch::run_call("fftshift", on, [&](ContextOf<On>& context) {
+  run_call("fftshift", on, [&](ContextOf<On>& context) {
     fourier::shift(context, in.data(), out.data(), rotations);
   });
 }
@@ -104,7 +104,7 @@ void ifftshift(On&& on, In const& in, Out const& out, Axes const& axes = {}) {
   using namespace detail;
   auto const rotations = fourier::checked_shift<SpaceOf<On>>("ifftshift", in, out, axes, true);
   if (out.size() == 0) return;
-  arch::run_call("ifftshift", on, [&](ContextOf<On>& context) {
+  run_call("ifftshift", on, [&](ContextOf<On>& context) {
     fourier::shift(context, in.data(), out.data(), rotations);
   });
 }

@@ -2,8 +2,6 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/call.hpp"
-#include "emmer/arch/in_team.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
@@ -13,6 +11,8 @@
 #include "emmer/dense/dispatch.hpp"
 #include "emmer/dense/settings.hpp"
 #include "emmer/dense/team.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/primitives/in_team.hpp"
 
 namespace emmer::inline EMMER_ISA {
 
@@ -36,7 +36,7 @@ void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y c
   check_vectors("gemv", entries.rows, entries.cols, x, y, axis);
   require_apart("gemv", "the matrix", dense::stored(matrix), "y", y);
   auto const operands = operands_of(alpha, x, beta, y, axis);
-  arch::run_call("gemv", on, [&](ContextOf<On>& context) {
+  run_call("gemv", on, [&](ContextOf<On>& context) {
     if constexpr (is_batch) {
       dense::multiply(context, entries, operands,
                       dense::checked_steps(dense::stored(matrix), x, y));
@@ -65,10 +65,9 @@ KOKKOS_FUNCTION void gemv(Member const& member, Alpha alpha, Matrix const& matri
                 "emmer: the matrix must be in memory that the execution space can reach.");
   check_product_types<Space, ElementOf<View>, Alpha, X, Beta, Y>();
   auto const entries = dense::reduced(matrix);
-  arch::check_team_vectors(
-      entries.rows, entries.cols, x, y,
-      "emmer::team::gemv: x needs an element for each column, and y for each row",
-      "emmer::team::gemv: x and y overlap, or y has a stride of 0");
+  check_team_vectors(entries.rows, entries.cols, x, y,
+                     "emmer::team::gemv: x needs an element for each column, and y for each row",
+                     "emmer::team::gemv: x and y overlap, or y has a stride of 0");
   dense::multiply_by_team(member, entries, operands_of(alpha, x, beta, y));
 }
 

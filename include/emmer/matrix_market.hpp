@@ -3,13 +3,13 @@
 #include <Kokkos_Core.hpp>
 #include <filesystem>
 
-#include "emmer/arch/call.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/sparse/csr_matrix.hpp"
-#include "emmer/sparse/market/read.hpp"
-#include "emmer/sparse/market/write.hpp"
+#include "emmer/io/matrix_market/read.hpp"
+#include "emmer/io/matrix_market/write.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/sparse/csr/matrix.hpp"
 
 namespace emmer::inline EMMER_ISA {
 
@@ -21,7 +21,7 @@ template <detail::FloatingScalar Value, detail::IndexInteger Ordinal = int,
 CsrMatrix<Value, typename detail::SpaceOf<On>::memory_space, Ordinal, Offset> read_matrix_market(
     On&& on, std::filesystem::path const& path) {
   using namespace detail;
-  return arch::run_call("read_matrix_market", space_of(on), [&](ContextOf<On>& context) {
+  return run_call("read_matrix_market", space_of(on), [&](ContextOf<On>& context) {
     return market::read_file<Value, Ordinal, Offset>(path).in_memory_of(context.space());
   });
 }
@@ -34,7 +34,7 @@ template <detail::Executor On, detail::FloatingScalar Value, class Memory,
 void write_matrix_market(On&& on, std::filesystem::path const& path,
                          CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   using namespace detail;
-  arch::run_call("write_matrix_market", space_of(on), [&](ContextOf<On>& context) {
+  run_call("write_matrix_market", space_of(on), [&](ContextOf<On>& context) {
     context.space().fence("emmer::sparse::write");
     if constexpr (can_access<SpaceOf<On>, Memory>) {
       market::write_file(context.space(), path, matrix);

@@ -16,12 +16,12 @@
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/checks.hpp"
-#include "emmer/sort/chunks.hpp"
 #include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/order.hpp"
+#include "emmer/sort/out_of_core/sort.hpp"
 #include "emmer/sort/permute.hpp"
 #include "emmer/sort/settings.hpp"
-#include "emmer/sort/team.hpp"
+#include "emmer/sort/team/sort.hpp"
 
 namespace emmer::inline EMMER_ISA {
 
@@ -160,7 +160,7 @@ void validate(On&& on, Keys const& keys, Offsets const& offsets) {
   using namespace detail;
   static_assert(rank_of<Keys> == 1, "emmer: keys must have rank 1.");
   sorting::check_indices<SpaceOf<On>, Offsets>();
-  arch::run_call("validate", space_of(on), [&](ContextOf<On>& context) {
+  run_call("validate", space_of(on), [&](ContextOf<On>& context) {
     sorting::require_segments("validate", context.space(), keys, offsets);
   });
 }

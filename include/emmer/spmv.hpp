@@ -5,24 +5,24 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include "emmer/arch/call.hpp"
-#include "emmer/arch/in_team.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/core/transposed.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/primitives/in_team.hpp"
 #include "emmer/sparse/arguments.hpp"
 #include "emmer/sparse/checks.hpp"
-#include "emmer/sparse/convert.hpp"
-#include "emmer/sparse/csr_matrix.hpp"
+#include "emmer/sparse/csr/matrix.hpp"
+#include "emmer/sparse/csr/team.hpp"
+#include "emmer/sparse/csr/transpose.hpp"
+#include "emmer/sparse/csr/validation.hpp"
 #include "emmer/sparse/dispatch.hpp"
-#include "emmer/sparse/refresh.hpp"
+#include "emmer/sparse/sell/convert.hpp"
+#include "emmer/sparse/sell/refresh.hpp"
 #include "emmer/sparse/settings.hpp"
 #include "emmer/sparse/snapshot.hpp"
-#include "emmer/sparse/team.hpp"
-#include "emmer/sparse/transpose.hpp"
-#include "emmer/sparse/validation.hpp"
 
 namespace emmer::inline EMMER_ISA {
 
@@ -47,7 +47,7 @@ template <detail::Executor On, detail::sparse::AnyCsr Matrix>
 void validate(On&& on, Matrix const& matrix) {
   using namespace detail;
   sparse::check_memory<SpaceOf<On>, Matrix>();
-  arch::run_call("validate", space_of(on), [&](ContextOf<On>& context) {
+  run_call("validate", space_of(on), [&](ContextOf<On>& context) {
     sparse::validate_csr("validate", context.space(), sparse::as_csr(matrix));
   });
 }
@@ -106,7 +106,7 @@ void refresh_values(On&& on, Snapshot const& snapshot, Matrix const& matrix) {
           function, "the matrix is not transposed or conjugated as the snapshot's was");
   sparse::require_same_sizes(storage, sparse::arrays_of(sparse::stored(matrix)));
 
-  arch::run_call(function, on, [&](ContextOf<On>& context) {
+  run_call(function, on, [&](ContextOf<On>& context) {
     auto const& space = context.space();
     bool const transposes = storage.source != sparse::Reading::plain;
     auto const csr = sparse::checked_arrays(function, space, matrix, /*waits=*/transposes);
@@ -129,7 +129,7 @@ template <detail::Executor On, detail::Number Alpha, detail::sparse::SparseMatri
 void spmv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y const& y) {
   using namespace detail;
   sparse::check_types<SpaceOf<On>, sparse::StoredMatrix<Matrix>, Alpha, X, Beta, Y>();
-  arch::run_call("spmv", on, [&](ContextOf<On>& context) {
+  run_call("spmv", on, [&](ContextOf<On>& context) {
     auto const settings = settings_of<SpmvSettings>(context);
     sparse::check_settings("spmv", settings);
     auto const reduced = sparse::checked_matrix(context.space(), matrix, y);
@@ -153,10 +153,9 @@ KOKKOS_FUNCTION void spmv(Member const& member, Alpha alpha, Matrix const& matri
   sparse::check_memory<Space, Matrix>();
   check_product_types<Space, typename Matrix::value_type, Alpha, X, Beta, Y>();
   auto const csr = sparse::arrays_of(sparse::as_csr(matrix));
-  arch::check_team_vectors(
-      csr.rows, csr.cols, x, y,
-      "emmer::team::spmv: x needs an element for each column, and y for each row",
-      "emmer::team::spmv: x and y overlap, or y has a stride of 0");
+  check_team_vectors(csr.rows, csr.cols, x, y,
+                     "emmer::team::spmv: x needs an element for each column, and y for each row",
+                     "emmer::team::spmv: x and y overlap, or y has a stride of 0");
   sparse::team_multiply(member, csr, operands_of(alpha, x, beta, y));
 }
 

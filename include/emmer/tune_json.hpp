@@ -7,11 +7,11 @@
 #include <ostream>
 #include <utility>
 
-#include "emmer/arch/device.hpp"
+#include "emmer/backend/device.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/output_file.hpp"
+#include "emmer/io/output_file.hpp"
+#include "emmer/io/settings_file.hpp"
 #include "emmer/tune/results.hpp"
-#include "emmer/tune/settings_file.hpp"
 #include "emmer/tune/text.hpp"
 
 namespace emmer {
@@ -24,7 +24,7 @@ void save_settings(Context<Space> const& context, std::filesystem::path const& p
   auto const settings = tuning::AllSettings::of(context);
   settings.check("save_settings");
   OutputFile file("save_settings", path);
-  file.write(tuning::settings_text(settings, arch::device_name(context.space())));
+  file.write(tuning::settings_text(settings, backend::device_name(context.space())));
   file.commit();
 }
 
@@ -33,7 +33,7 @@ void save_settings(Context<Space> const& context, std::filesystem::path const& p
 template <detail::ExecutionSpace Space>
 void load_settings(Context<Space>& context, std::filesystem::path const& path) {
   using namespace detail;
-  tuning::SettingsReader(path).read(arch::device_name(context.space())).give_to(context);
+  tuning::SettingsReader(path).read(backend::device_name(context.space())).give_to(context);
 }
 
 namespace tune {

@@ -8,13 +8,13 @@
 #include <type_traits>
 #include <utility>
 
-#include "emmer/arch/call.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/plain_text.hpp"
 #include "emmer/core/staged.hpp"
+#include "emmer/primitives/call.hpp"
 
 namespace emmer {
 namespace detail {
@@ -87,7 +87,7 @@ template <detail::Executor On, detail::AnyView HostView, detail::AccessMode Mode
                 "emmer: const data can only be staged with Access::read.");
   static_assert(std::is_trivially_copyable_v<ElementOf<HostView>>,
                 "emmer: staged elements must be trivially copyable.");
-  arch::require_outside_kernels("stage", space_of(on));
+  require_outside_kernels("stage", space_of(on));
   if constexpr (Mode::writes) require_distinct_elements("stage", "the data", host);
   return {space_of(on), host};
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #if defined(EMMER_NATIVE_TEAM) && defined(__AMDGCN_WAVEFRONT_SIZE__)
-static_assert(emmer::detail::arch::NativeTeam::wave_width == __AMDGCN_WAVEFRONT_SIZE__);
+static_assert(emmer::detail::backend::NativeTeam::wave_width == __AMDGCN_WAVEFRONT_SIZE__);
 #endif
 
 namespace {

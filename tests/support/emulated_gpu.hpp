@@ -7,9 +7,9 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <emmer/arch/launch.hpp>
-#include <emmer/arch/team.hpp>
+#include <emmer/backend/portable/team.hpp>
 #include <emmer/core/staged.hpp>
+#include <emmer/primitives/launch.hpp>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -118,7 +118,7 @@ struct FiberMember {
 
 /// The portable team, but with waves that wait only for their own lanes, as a real GPU's do.
 template <int WaveWidth>
-class WaveTeam : public emmer::detail::arch::PortableTeam<FiberMember> {
+class WaveTeam : public emmer::detail::backend::PortableTeam<FiberMember> {
  public:
   static constexpr int wave_width = WaveWidth;
   static constexpr bool waves_run_alone = true;
@@ -133,7 +133,7 @@ class WaveTeam : public emmer::detail::arch::PortableTeam<FiberMember> {
     static T const* offered[1024];
     offered[rank()] = &value;
     wave_barrier();
-    T const taken = *offered[rank() ^ (mask % emmer::detail::arch::shuffle_width)];
+    T const taken = *offered[rank() ^ (mask % emmer::detail::backend::shuffle_width)];
     wave_barrier();
     return taken;
   }
@@ -150,18 +150,18 @@ struct EmulatedGpu : Kokkos::DefaultHostExecutionSpace {
 
 using Waves32 = EmulatedGpu<WaveTeam<32>>;
 using Waves64 = EmulatedGpu<WaveTeam<64>>;
-using PortableGpu = EmulatedGpu<emmer::detail::arch::PortableTeam<FiberMember>>;
+using PortableGpu = EmulatedGpu<emmer::detail::backend::PortableTeam<FiberMember>>;
 
 }  // namespace test
 
 template <class Team>
-inline constexpr bool emmer::detail::arch::is_gpu<test::EmulatedGpu<Team>> = true;
+inline constexpr bool emmer::detail::backend::is_gpu<test::EmulatedGpu<Team>> = true;
 
 template <class Team>
 inline constexpr bool emmer::detail::stages_by_copy<test::EmulatedGpu<Team>> = true;
 
 template <class Team>
-struct emmer::detail::arch::TeamLauncher<test::EmulatedGpu<Team>> {
+struct emmer::detail::backend::TeamLauncher<test::EmulatedGpu<Team>> {
   /// As on AMD, or on CUDA before Kokkos 5.2.
   static int offered_scratch_bytes() {
     return Team::wave_width == 64 ? 55 * 1024 : max_scratch_bytes;

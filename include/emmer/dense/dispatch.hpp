@@ -2,17 +2,17 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/launch.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/dense/batch.hpp"
-#include "emmer/dense/gemv_cpu.hpp"
-#include "emmer/dense/gemv_gpu.hpp"
-#include "emmer/dense/interleaved_cpu.hpp"
-#include "emmer/dense/interleaved_gpu.hpp"
+#include "emmer/dense/cpu/gemv.hpp"
+#include "emmer/dense/cpu/interleaved.hpp"
+#include "emmer/dense/cpu/small.hpp"
+#include "emmer/dense/cpu/splits.hpp"
+#include "emmer/dense/gpu/gemv.hpp"
+#include "emmer/dense/gpu/interleaved.hpp"
+#include "emmer/dense/gpu/staged.hpp"
 #include "emmer/dense/matrix.hpp"
-#include "emmer/dense/small_cpu.hpp"
-#include "emmer/dense/splits_cpu.hpp"
-#include "emmer/dense/staged_gpu.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::dense {
 
@@ -20,9 +20,9 @@ template <class Space, class Entry, class Scalar>
 void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
               Operands<Scalar> const& operands) {
   if (matrix.rows == 0 || matrix.cols == 0 || is_zero(operands.alpha)) {
-    arch::launch_elements(context.space(), "emmer::dense::scale", matrix.rows,
-                          ScaleY<Scalar>{operands.beta, operands.y});
-  } else if constexpr (arch::is_gpu<Space>) {
+    launch_elements(context.space(), "emmer::dense::scale", matrix.rows,
+                    ScaleY<Scalar>{operands.beta, operands.y});
+  } else if constexpr (backend::is_gpu<Space>) {
     gemv_gpu(context, settings, matrix, operands, Alone{});
   } else {
     gemv_cpu(context, settings, matrix, operands);
@@ -46,7 +46,7 @@ template <class Space, class Entry, class Scalar>
 void batch_cpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
   auto const& matrix = batch.matrix;
   Space const& space = context.space();
-  Index const threads = arch::threads_of(space);
+  Index const threads = backend::threads_of(space);
   Index const count = batch.steps.count;
   Index const bytes = matrix.rows * matrix.cols * Index{sizeof(Entry)};
   // Threads share each matrix where whole ones would load them unevenly, if it is worth a launch.
@@ -58,14 +58,13 @@ void batch_cpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
   } else if (batch.is_interleaved() && batch.steps.matrix > 1) {
     interleaved_cpu<OneLane<Entry, Scalar>>(context, batch);
   } else if (is_small(matrix)) {
-    arch::launch_shares(space, "emmer::dense::gemv_small", arch::threads_for(space, count * bytes),
-                        count,
-                        [&](Range share, Index /*thread*/) { multiply_small(batch, share); });
+    launch_shares(space, "emmer::dense::gemv_small", threads_for(space, count * bytes), count,
+                  [&](Range share, Index /*thread*/) { multiply_small(batch, share); });
   } else if (shares_matrices) {
     for (Index i = 0; i < count; ++i)
       gemv_cpu(context, GemvSettings{}, batch.matrix_at(i), batch.operands_at(i));
   } else {
-    arch::launch_elements(space, "emmer::dense::gemv_each", count, [&](Index i) {
+    launch_elements(space, "emmer::dense::gemv_each", count, [&](Index i) {
       multiply_share(batch.matrix_at(i), batch.operands_at(i), 1, 0);
     });
   }
@@ -77,9 +76,9 @@ void multiply(Context<Space>& context, Matrix<Entry> const& matrix,
   if (steps.count == 0 || matrix.rows == 0) return;
   Batch<Entry, Scalar> const batch{matrix, operands, steps};
   if (matrix.cols == 0 || is_zero(operands.alpha)) {
-    arch::launch_elements(context.space(), "emmer::dense::scale", steps.count * matrix.rows,
-                          scale_vectors(operands, matrix.rows, steps.count, steps.y));
-  } else if constexpr (arch::is_gpu<Space>) {
+    launch_elements(context.space(), "emmer::dense::scale", steps.count * matrix.rows,
+                    scale_vectors(operands, matrix.rows, steps.count, steps.y));
+  } else if constexpr (backend::is_gpu<Space>) {
     batch_gpu(context, batch);
   } else {
     batch_cpu(context, batch);

@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/product.hpp"

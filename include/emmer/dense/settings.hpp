@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/integer.hpp"
 

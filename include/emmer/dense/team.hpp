@@ -4,13 +4,14 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/member_threads.hpp"
-#include "emmer/arch/team.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/space.hpp"
+#include "emmer/backend/team.hpp"
+#include "emmer/backend/thread_groups.hpp"
 #include "emmer/core/product.hpp"
-#include "emmer/dense/gemv_cpu.hpp"
+#include "emmer/dense/cpu/gemv.hpp"
 #include "emmer/dense/matrix.hpp"
+#include "emmer/primitives/team_sums.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::dense {
 
@@ -23,7 +24,7 @@ struct GroupProduct {
   Matrix<Entry> matrix;
   Operands<Scalar> operands;
 
-  /// `groups` has the members of arch::ThreadGroups.
+  /// `groups` has the members of backend::ThreadGroups.
   template <class Groups>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Groups const& groups) const {
     bool const by_rows = matrix.is_row_major();
@@ -45,9 +46,9 @@ struct GroupProduct {
     for (Index first = (groups.rank >> group_bits) * patch_rows; first < matrix.rows;
          first += group_count * patch_rows) {
       Index const row = first + (by_rows ? far : near);
-      Scalar const sum = arch::sum_over_lanes(
-          groups, row < matrix.rows ? part_of_row(row, col, patch_cols) : Scalar{},
-          by_rows ? 1 : patch_rows, by_rows ? patch_cols : groups.width);
+      Scalar const sum =
+          sum_over_lanes(groups, row < matrix.rows ? part_of_row(row, col, patch_cols) : Scalar{},
+                         by_rows ? 1 : patch_rows, by_rows ? patch_cols : groups.width);
       if (col == 0 && row < matrix.rows) operands.update(row, sum);
     }
   }
@@ -76,8 +77,8 @@ KOKKOS_FUNCTION void multiply_by_team(Member const& member, Matrix<Entry> const&
   if (matrix.rows == 0 || matrix.cols == 0 || is_zero(operands.alpha)) {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(member, matrix.rows),
                          ScaleY<Scalar>{operands.beta, operands.y});
-  } else if constexpr (arch::is_gpu<typename Member::execution_space>) {
-    arch::with_thread_groups(member, GroupProduct<Entry, Scalar>{matrix, operands});
+  } else if constexpr (backend::is_gpu<typename Member::execution_space>) {
+    backend::with_thread_groups(member, GroupProduct<Entry, Scalar>{matrix, operands});
   } else {
     KOKKOS_IF_ON_HOST((multiply_share(matrix, operands, member.team_size(), member.team_rank());))
   }

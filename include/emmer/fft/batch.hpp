@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 

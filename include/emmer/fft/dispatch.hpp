@@ -7,8 +7,6 @@
 #include <cmath>
 #include <optional>
 
-#include "emmer/arch/call.hpp"
-#include "emmer/arch/launch.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
@@ -20,7 +18,9 @@
 #include "emmer/fft/cpu/transform.hpp"
 #include "emmer/fft/gpu/convolve.hpp"
 #include "emmer/fft/gpu/transform.hpp"
-#include "emmer/fft/plan_cache.hpp"
+#include "emmer/fft/table_cache.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
@@ -53,9 +53,9 @@ struct CopyFirstElements {
 template <class Space, class Real>
 void transform_axis(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
   if (batch.along.extent == 1) {
-    arch::launch_elements(context.space(), "emmer::fft::copy", batch.groups(1),
-                          CopyFirstElements<Real, Complex<Real>>{batch});
-  } else if constexpr (arch::is_gpu<Space>) {
+    launch_elements(context.space(), "emmer::fft::copy", batch.groups(1),
+                    CopyFirstElements<Real, Complex<Real>>{batch});
+  } else if constexpr (backend::is_gpu<Space>) {
     gpu::transform(context, batch, inverse);
   } else {
     cpu::transform(context, batch, inverse);
@@ -114,10 +114,10 @@ void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& r
   Real const scale = scale_of(request, inverse);
   with_plans(context, [&] {
     std::optional<Grids> grids;
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       grids = gpu::find_grids(context, request);
     } else {
-      grids = cpu::find_grids(request, arch::threads_of(context.space()));
+      grids = cpu::find_grids(request, backend::threads_of(context.space()));
     }
     if (!grids) {
       return transform_axes(context, request.in, request.out, request.shape, request.axes, scale,
@@ -130,7 +130,7 @@ void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& r
     };
     if (request.in == request.out) transform_rest(/*rehearsing=*/true);
     auto const batch = grids->batch(request, scale);
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       gpu::launch_wide(context, grids->shape, batch, inverse);
     } else {
       cpu::run_grids<cpu::ComplexGrids<Real>>(context, grids->shape, batch, inverse);
@@ -145,17 +145,17 @@ void run(Context<Space>& context, Request<Real, Complex<Real>> request) {
   int const halved = request.axes.last;
   if (shape[halved].extent == 0) {
     auto const empty_sums = batch_along(halved, shape, request.in, request.out, Real{1});
-    return arch::launch_elements(context.space(), "emmer::fft::zero", empty_sums.groups(1),
-                                 CopyFirstElements<Real, Real>{empty_sums});
+    return launch_elements(context.space(), "emmer::fft::zero", empty_sums.groups(1),
+                           CopyFirstElements<Real, Real>{empty_sums});
   }
   auto const batch = batch_along(halved, shape, request.in, request.out, scale_of(request, false));
   Shape spectrum = output_of(shape);
   spectrum[halved].extent = shape[halved].extent / 2 + 1;
   request.axes.has[halved] = false;
   with_plans(context, [&] {
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       gpu::real_to_complex(context, batch);
-    } else if (auto const grids = cpu::find_grids(request, arch::threads_of(context.space()))) {
+    } else if (auto const grids = cpu::find_grids(request, backend::threads_of(context.space()))) {
       cpu::run_grids<cpu::RealGrids<Real>>(context, grids->shape,
                                            grids->batch(request, batch.scale),
                                            /*inverse=*/false);
@@ -189,8 +189,8 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
   int const halved = request.axes.last;
   request.axes.has[halved] = false;
   std::optional<Grids> grids;
-  if constexpr (!arch::is_gpu<Space>) {
-    grids = cpu::find_grids(request, arch::threads_of(context.space()));
+  if constexpr (!backend::is_gpu<Space>) {
+    grids = cpu::find_grids(request, backend::threads_of(context.space()));
     if (grids) request.axes = grids->rest_of(request.axes);
   }
   with_plans(context, [&] {
@@ -207,7 +207,7 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
       }
     }
     auto const batch = batch_along(halved, request.shape, request.in, request.out, scale);
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       gpu::complex_to_real(context, batch);
     } else if (grids) {
       cpu::run_grids<cpu::RealGrids<Real>>(context, grids->shape, grids->batch(request, scale),
@@ -221,7 +221,7 @@ void run(Context<Space>& context, Request<Complex<Real>, Real> request) {
 template <class Space, class Scalar>
 void run(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   with_plans(context, [&] {
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       gpu::convolve(context, convolutions);
     } else {
       cpu::convolve(context, convolutions);
@@ -232,7 +232,7 @@ void run(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
 /// One call of a public function.
 template <Executor On, class... Arguments>
 void run_as(char const* function, On& on, Arguments const&... arguments) {
-  arch::run_call(function, on, [&](ContextOf<On>& context) {
+  run_call(function, on, [&](ContextOf<On>& context) {
     check_settings(function, settings_of<FftSettings>(context));
     run(context, arguments...);
   });

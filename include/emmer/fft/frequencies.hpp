@@ -2,12 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/call.hpp"
-#include "emmer/arch/launch.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
@@ -36,9 +36,9 @@ void fill_frequencies(char const* function, Space const& space, Out const& out, 
   require_distinct_elements(function, "the output", out);
   if (out.size() == 0) return;
   double const step = 1 / (static_cast<double>(greater(length, 1)) * spacing);
-  arch::run_call(function, space, [&](Context<Space>& /*context*/) {
-    arch::launch_elements(space, "emmer::fft::frequencies", extent_of(out),
-                          FillFrequencies<Real>{strided(out), length, first_negative, step});
+  run_call(function, space, [&](Context<Space>& /*context*/) {
+    launch_elements(space, "emmer::fft::frequencies", extent_of(out),
+                    FillFrequencies<Real>{strided(out), length, first_negative, step});
   });
 }
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/checks.hpp"
 
@@ -31,7 +31,7 @@ struct GridShape {
   }
 
   int points() const { return extents[0] * extents[1] * extents[2]; }
-  Index key() const { return arch::bit_cast<Index>(*this); }
+  Index key() const { return backend::bit_cast<Index>(*this); }
 };
 
 struct Grids {

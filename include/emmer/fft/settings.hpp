@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/errors.hpp"
 
 namespace emmer {

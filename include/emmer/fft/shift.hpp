@@ -8,10 +8,11 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "emmer/arch/launch.hpp"
+#include "emmer/backend/compiler.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/checks.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
@@ -67,11 +68,10 @@ struct Rotate {
 
 template <class Space, class T>
 void rotate(Space const& space, T const* in, T* out, RotatedAxes const& axes) {
-  constexpr int run = arch::is_gpu<Space> ? 1 : 1024;
-  arch::launch_elements(
-      space, "emmer::fft::shift",
-      ceil_div(axes[0].count, run) * axes[1].count * axes[2].count * axes[3].count,
-      Rotate<T, run>{in, out, {axes[0], axes[1], axes[2], axes[3]}, in == out});
+  constexpr int run = backend::is_gpu<Space> ? 1 : 1024;
+  launch_elements(space, "emmer::fft::shift",
+                  ceil_div(axes[0].count, run) * axes[1].count * axes[2].count * axes[3].count,
+                  Rotate<T, run>{in, out, {axes[0], axes[1], axes[2], axes[3]}, in == out});
 }
 
 /// Where every rotated length is even, elements trade places. Otherwise they go through a copy.

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
@@ -107,7 +107,7 @@ PairLines<Key, Value> suffixes(Pairs<Key, Value> const& pairs) {
 template <class Value>
 struct StopOnBadSegment {
   KOKKOS_FUNCTION void operator()() const {
-    arch::stop_kernel(
+    backend::stop_kernel(
         has_values<Value>
             ? "emmer::segmented_sort_by_key: the offsets decrease, or lie outside the keys"
             : "emmer::segmented_sort: the offsets decrease, or lie outside the keys");

@@ -8,12 +8,12 @@
 #include <type_traits>
 #include <utility>
 
-#include "emmer/arch/call.hpp"
-#include "emmer/arch/offsets.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/primitives/offsets.hpp"
 #include "emmer/sort/order.hpp"
 #include "emmer/sort/settings.hpp"
 
@@ -107,10 +107,10 @@ Index checked_chunk_length(char const* function, Length chunk_length, Index leng
                                               : greater(length, 1);
 }
 
-/// arch::run_call, with the settings checked.
+/// run_call, with the settings checked.
 template <Executor On, class Work>
 auto run_sort(char const* function, On const& on, Work const& work) {
-  return arch::run_call(function, on, [&](ContextOf<On>& context) {
+  return run_call(function, on, [&](ContextOf<On>& context) {
     check_settings(function, settings_of<SortSettings>(context));
     return work(context);
   });

@@ -2,8 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/copy.hpp"
-#include "emmer/arch/launch.hpp"
+#include "emmer/primitives/copy.hpp"
+#include "emmer/primitives/launch.hpp"
 #include "emmer/sort/arrays.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
@@ -12,11 +12,11 @@ namespace emmer::detail::inline EMMER_ISA::sorting {
 template <class Space, class T>
 void launch_copy(Space const& space, char const* label, Strided<T> to, Strided<T> from,
                  Index count) {
-  if constexpr (arch::is_gpu<Space>) {
-    arch::launch_element_copy(space, label, to, {from.data, from.stride}, count);
+  if constexpr (backend::is_gpu<Space>) {
+    launch_element_copy(space, label, to, {from.data, from.stride}, count);
   } else {
-    Index const threads = arch::threads_for(space, 4 * count * Index{sizeof(T)});
-    arch::launch_shares(space, label, threads, count, [=](Range share, Index /*thread*/) {
+    Index const threads = threads_for(space, 4 * count * Index{sizeof(T)});
+    launch_shares(space, label, threads, count, [=](Range share, Index /*thread*/) {
       copy_elements(to.from(share.begin), from.from(share.begin), share.end - share.begin);
     });
   }

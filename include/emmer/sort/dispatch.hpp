@@ -4,21 +4,21 @@
 
 #include <type_traits>
 
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/offsets.hpp"
 #include "emmer/core/context.hpp"
+#include "emmer/primitives/launch.hpp"
+#include "emmer/primitives/offsets.hpp"
 #include "emmer/sort/arrays.hpp"
-#include "emmer/sort/bitonic_cpu.hpp"
-#include "emmer/sort/bitonic_gpu.hpp"
 #include "emmer/sort/copy.hpp"
-#include "emmer/sort/counting_gpu.hpp"
-#include "emmer/sort/lines_cpu.hpp"
+#include "emmer/sort/cpu/bitonic.hpp"
+#include "emmer/sort/cpu/lines.hpp"
+#include "emmer/sort/cpu/sort.hpp"
+#include "emmer/sort/gpu/bitonic.hpp"
+#include "emmer/sort/gpu/counting.hpp"
+#include "emmer/sort/gpu/radix.hpp"
+#include "emmer/sort/gpu/rows.hpp"
+#include "emmer/sort/gpu/segments.hpp"
 #include "emmer/sort/order.hpp"
-#include "emmer/sort/radix_gpu.hpp"
-#include "emmer/sort/rows_gpu.hpp"
-#include "emmer/sort/segments_gpu.hpp"
 #include "emmer/sort/settings.hpp"
-#include "emmer/sort/sort_cpu.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
 
@@ -28,7 +28,7 @@ void bitonic(Context<Space>& context, Pairs<Key, Value> const& pairs, Index leng
   if (length < 2) return;
   ScalarItems<Key, Value, KnownOrder<Key, Order>> const items{pairs.keys, pairs.values, length,
                                                               recognized<Key>(order)};
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     bitonic_sort_gpu(context.space(), items);
   } else {
     bitonic_sort_cpu(context.space(), items, settings_of<SortSettings>(context).cpu_tile_bytes);
@@ -40,7 +40,7 @@ void sort_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Index l
                 Order const& order) {
   using Known = KnownOrder<Key, Order>;
   if (length < 2) return;
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     if (length <= settings_of<SortSettings>(context).gpu_counting_length) {
       counting_sort_gpu<Ties>(context, pairs, length, recognized<Key>(order));
     } else if constexpr (is_ranked<Key, Known>) {
@@ -57,10 +57,10 @@ template <Stability Ties, class Space, class Key, class Value, class Order>
 void sort_each_row(Context<Space>& context, PairLines<Key, Value> const& lines, Index rows,
                    Index length, Order const& order) {
   if (rows == 0 || length < 2) return;
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     // A row this long keeps the whole device busy in a radix sort, which beats its many merges.
     if constexpr (is_ranked<Key, KnownOrder<Key, Order>>) {
-      if (length >= 8 * arch::resident_threads(context.space()) && lines.keys.stride == 1) {
+      if (length >= 8 * backend::resident_threads(context.space()) && lines.keys.stride == 1) {
         for (Index row = 0; row < rows; ++row)
           sort_array<Ties>(context, lines.line(row), length, order);
         return;
@@ -77,12 +77,12 @@ void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Inde
                    Strided<Offset const> offsets, Index segments, Order const& order) {
   if (segments < 1) return;
   // A GPU checks the offsets as it bins them.
-  if (!arch::is_gpu<Space> || length < 2) {
-    arch::launch_offset_check(context.space(), "emmer::sort::check_offsets", offsets, segments,
-                              length, StopOnBadSegment<Value>{});
+  if (!backend::is_gpu<Space> || length < 2) {
+    launch_offset_check(context.space(), "emmer::sort::check_offsets", offsets, segments, length,
+                        StopOnBadSegment<Value>{});
   }
   if (length < 2) return;
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     sort_segments_gpu<Ties>(context, pairs, length, offsets, segments, recognized<Key>(order));
   } else {
     sort_lines_cpu<Ties>(context, suffixes(pairs), SegmentLines<Offset>{segments, offsets, length},
@@ -106,8 +106,8 @@ void sort_places(Context<Space>& context, Strided<Key const> keys, Strided<Place
                  Index length, Order const& order) {
   HeldArrays held(context);
   Pairs<Key, Place> const numbered{{held.template take<Key>(length)}, places};
-  arch::launch_elements(context.space(), "emmer::sort::number_keys", length,
-                        NumberKey<Key, Place>{keys, numbered});
+  launch_elements(context.space(), "emmer::sort::number_keys", length,
+                  NumberKey<Key, Place>{keys, numbered});
   sort_array<Stability::stable>(context, numbered, length, order);
 }
 

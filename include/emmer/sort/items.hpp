@@ -15,8 +15,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/simd.hpp"
+#include "emmer/backend/intrinsics.hpp"
+#include "emmer/backend/simd/vector.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/arrays.hpp"
@@ -76,14 +76,14 @@ struct ScalarItems {
 
   /// The key is a copy, since nvcc would cast it in memory, loading a byte at a time.
   KOKKOS_FORCEINLINE_FUNCTION static Rank rank_of_key(Key key) {
-    auto const bits = arch::bit_cast<UnsignedOfSize<sizeof(Key)>>(key);
+    auto const bits = backend::bit_cast<UnsignedOfSize<sizeof(Key)>>(key);
     // NOLINTNEXTLINE(bugprone-signed-char-misuse): a rank is a signed number, never a character.
     return static_cast<SignedOfSize<sizeof(Key)>>(Ranking<Key, Order>::to_rank(bits));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Key key_of_rank(Rank rank) {
     auto const bits = static_cast<UnsignedOfSize<sizeof(Key)>>(rank);
-    return arch::bit_cast<Key>(Ranking<Key, Order>::from_rank(bits));
+    return backend::bit_cast<Key>(Ranking<Key, Order>::from_rank(bits));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Item load(Index i) const {

@@ -7,7 +7,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/integer.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {

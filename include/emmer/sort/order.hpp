@@ -5,7 +5,7 @@
 #include <functional>
 #include <type_traits>
 
-#include "emmer/arch/float_bits.hpp"
+#include "emmer/backend/float_bits.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/sort/arrays.hpp"
 
@@ -24,7 +24,7 @@ template <class Key>
 KOKKOS_FORCEINLINE_FUNCTION constexpr bool less_with_nans_last(Key const& lower, Key const& higher,
                                                                [[maybe_unused]] Key const& key) {
   if constexpr (std::is_floating_point_v<Key>) {
-    return arch::less_with_nans_last(lower, higher, key);
+    return backend::less_with_nans_last(lower, higher, key);
   } else if constexpr (OtherReal<Key>) {
     return less_with_nans_last<float>(static_cast<float>(lower), static_cast<float>(higher),
                                       static_cast<float>(key));

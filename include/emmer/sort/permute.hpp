@@ -5,12 +5,13 @@
 #include <Kokkos_Core.hpp>
 #include <utility>
 
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/memory.hpp"
-#include "emmer/arch/offsets.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
+#include "emmer/primitives/launch.hpp"
+#include "emmer/primitives/offsets.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
 
@@ -105,7 +106,7 @@ struct MoveRows {
     if constexpr (Gather) {
       Place const place = places[row];
       if (!is_below(place, rows.count)) [[unlikely]]
-        arch::stop_kernel(
+        backend::stop_kernel(
             "emmer::permute: an index is negative, or not below the number of indices");
       packed[i] = (&rows.firsts[static_cast<Index>(place)])[offset];
     } else {
@@ -126,12 +127,12 @@ void permute_rows(Context<Space>& context, Strided<Place const> places, Rows<T> 
   Space const& space = context.space();
   T* const packed = workspace<T>(context, rows.count * rows.width);
   auto const launch = [&]<class Move>(char const* label, Move const& move) {
-    if constexpr (arch::is_gpu<Space>) {
+    if constexpr (backend::is_gpu<Space>) {
       if (rows.width == 1)
-        return arch::launch_elements(space, label, rows.count, MoveElements<Move>{move});
-      arch::launch_elements(space, label, rows.count * rows.width, move);
+        return launch_elements(space, label, rows.count, MoveElements<Move>{move});
+      launch_elements(space, label, rows.count * rows.width, move);
     } else {
-      arch::launch_shares(space, label, rows.count, move);
+      launch_shares(space, label, rows.count, move);
     }
   };
   launch("emmer::sort::gather_rows", MoveRows<T, Place, true>{rows, places, packed});

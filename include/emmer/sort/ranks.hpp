@@ -7,8 +7,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/float_bits.hpp"
+#include "emmer/backend/float_bits.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/sort/order.hpp"
 
@@ -49,9 +49,9 @@ struct Ranking {
     if constexpr (std::same_as<Key, bool>) {
       return bits != 0;
     } else if constexpr (is_float) {
-      return arch::bit_cast<Key>(arch::past_fast_math(bits));
+      return backend::bit_cast<Key>(backend::past_fast_math(bits));
     } else {
-      return arch::bit_cast<Key>(bits);
+      return backend::bit_cast<Key>(bits);
     }
   }
 
@@ -77,7 +77,7 @@ struct Coding {
   static constexpr Code infinity = sign - 1 - Ranking<Key, Order>::nans_of_one_sign;
 
   KOKKOS_FORCEINLINE_FUNCTION static Code of(Key key) {
-    auto const bits = arch::bits_of(key);
+    auto const bits = backend::bits_of(key);
     if constexpr (std::is_floating_point_v<Key>) {
       Code const magnitude = bits & ~sign;
       bool const before_zero = (bits >= sign) == std::same_as<Order, Ascending>;

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 

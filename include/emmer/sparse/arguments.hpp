@@ -9,7 +9,7 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/transposed.hpp"
-#include "emmer/sparse/csr_arrays.hpp"
+#include "emmer/sparse/csr/arrays.hpp"
 #include "emmer/sparse/snapshot.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {

@@ -2,14 +2,14 @@
 
 // The checks on the arguments of the sparse functions.
 
-#include "emmer/arch/call.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/product.hpp"
+#include "emmer/primitives/call.hpp"
+#include "emmer/sparse/csr/transpose.hpp"
+#include "emmer/sparse/csr/validation.hpp"
 #include "emmer/sparse/dispatch.hpp"
-#include "emmer/sparse/transpose.hpp"
-#include "emmer/sparse/validation.hpp"
 #include "emmer/sparse/vectors.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
@@ -42,7 +42,7 @@ template <class Space, CsrArgument Matrix, class Convert>
 auto run_conversion(char const* function, Space const& space, Matrix const& matrix,
                     Convert const& convert) {
   check_memory<Space, StoredMatrix<Matrix>>();
-  return arch::run_call(function, space, [&](Context<Space>& /*context*/) {
+  return run_call(function, space, [&](Context<Space>& /*context*/) {
     return convert(checked_arrays(function, space, matrix, /*waits=*/true));
   });
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/memory.hpp"
 #include "emmer/core/context.hpp"
+#include "emmer/primitives/launch.hpp"
 #include "emmer/sparse/arguments.hpp"
-#include "emmer/sparse/csr_cpu.hpp"
-#include "emmer/sparse/csr_gpu.hpp"
+#include "emmer/sparse/csr/product_cpu.hpp"
+#include "emmer/sparse/csr/product_gpu.hpp"
+#include "emmer/sparse/csr/transpose.hpp"
+#include "emmer/sparse/sell/product_cpu.hpp"
+#include "emmer/sparse/sell/product_gpu.hpp"
 #include "emmer/sparse/settings.hpp"
-#include "emmer/sparse/slices_cpu.hpp"
-#include "emmer/sparse/slices_gpu.hpp"
-#include "emmer/sparse/transpose.hpp"
 #include "emmer/sparse/vectors.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
@@ -23,7 +23,7 @@ struct TransposedArrays {
 template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
 void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& settings,
                  CsrArrays<Entry, Ordinal, Offset> const& csr, Vectors const& vectors) {
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     multiply_csr_gpu(context, settings, csr, vectors);
   } else {
     multiply_csr_cpu(context, csr, vectors);
@@ -33,7 +33,7 @@ void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& s
 template <class Space, class Csr, class Vectors>
 void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& settings,
                  TransposedArrays<Csr> const& matrix, Vectors const& vectors) {
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     multiply_transposed_gpu(context, settings, matrix.csr, matrix.conjugated, vectors);
   } else {
     multiply_transposed_cpu(context, matrix.csr, matrix.conjugated, vectors);
@@ -46,7 +46,7 @@ void run_kernels(Context<Space>& context, SpmvSettings const& settings,
   if (!storage.has_slices()) return run_kernels(context, settings, storage.rest(), vectors);
   // The rest's workspace comes first, so that a failure to allocate it leaves y as it was.
   bool const has_rest = storage.tally.rest_entries > 0;
-  if constexpr (arch::is_gpu<Space>) {
+  if constexpr (backend::is_gpu<Space>) {
     if (has_rest) reserve_cuts(context, storage.rest().nnz, vectors);
     multiply_slices_gpu(context.space(), settings, storage.sliced(), vectors);
   } else {
@@ -61,10 +61,10 @@ void run_kernels(Context<Space>& context, SpmvSettings const& settings,
 /// Whether each bundle of x is one load.
 template <int Width, class Space, class Scalar>
 bool packs_align(VectorSet<Scalar> const& set) {
-  constexpr Index alignment = alignof(arch::Pack<Scalar, Width>);
+  constexpr Index alignment = alignof(backend::Pack<Scalar, Width>);
   constexpr Index elements = alignment / sizeof(Scalar);
-  return set.x_step == 1 && (!arch::is_gpu<Space> ||
-                             (arch::is_aligned(set.operands.x.data, alignment) &&
+  return set.x_step == 1 && (!backend::is_gpu<Space> ||
+                             (backend::is_aligned(set.operands.x.data, alignment) &&
                               set.count % elements == 0 && set.operands.x.stride % elements == 0));
 }
 
@@ -99,12 +99,12 @@ void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix cons
     run_kernels(context, settings, matrix.arrays, vectors);
   };
   if (matrix.nnz == 0 || set.count == 0 || is_zero(set.operands.alpha)) {
-    arch::launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
-                          scale_vectors(set.operands, matrix.rows, set.count, set.y_step));
+    launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
+                    scale_vectors(set.operands, matrix.rows, set.count, set.y_step));
   } else if (set.count > 1) {
     // A GPU thread has registers for 32 bytes of sums, and a CPU reads x by cache lines.
-    constexpr int width = arch::is_gpu<Space> ? lesser<int>(32 / sizeof(Scalar), 4)
-                                              : lesser<int>(64 / sizeof(Scalar), 8);
+    constexpr int width = backend::is_gpu<Space> ? lesser<int>(32 / sizeof(Scalar), 4)
+                                                 : lesser<int>(64 / sizeof(Scalar), 8);
     if constexpr (Many) with_bundles<width, Space>(set, run);
   } else if (matrix.is_contiguous && set.operands.x.stride == 1) {
     run(OneVector<Scalar, true>{set.operands});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emmer/arch/instruction_set.hpp"
+#include "emmer/backend/instruction_set.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/integer.hpp"
 

@@ -11,7 +11,7 @@
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/plain_text.hpp"
-#include "emmer/sparse/storage.hpp"
+#include "emmer/sparse/sell/storage.hpp"
 
 namespace emmer {
 namespace detail::formats {

@@ -4,8 +4,8 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/team.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/team.hpp"
 #include "emmer/sparse/settings.hpp"
 #include "emmer/sparse/vectors.hpp"
 

@@ -9,8 +9,9 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
+#include "emmer/backend/memory.hpp"
 #include "emmer/core/product.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
@@ -28,7 +29,7 @@ struct OneVector {
   KOKKOS_FORCEINLINE_FUNCTION OneVector const& bundle(Index /*number*/) const { return *this; }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum x(Index column) const {
-    return arch::load_read_only(&operands.x.template at<Contiguous>(column));
+    return backend::load_read_only(&operands.x.template at<Contiguous>(column));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void update(Index row, Sum const& sum) const {
@@ -70,7 +71,7 @@ struct VectorSet {
   }
 };
 
-/// At least `Width` vectors. If `Packed`, a bundle of x is one arch::load_pack.
+/// At least `Width` vectors. If `Packed`, a bundle of x is one backend::load_pack.
 template <class Scalar, int Width, bool Packed>
 struct ManyVectors : VectorSet<Scalar> {
   using Sum = Bundle<Scalar, Width>;
@@ -91,13 +92,13 @@ struct ManyVectors : VectorSet<Scalar> {
     Scalar const* const first = &this->operands.x[column];
     Sum loaded;
     if constexpr (Packed) {
-      auto const pack = arch::load_pack<Width>(first);
+      auto const pack = backend::load_pack<Width>(first);
       EMMER_UNROLL
       for (int i = 0; i < Width; ++i) loaded.element[i] = pack.element[i];
     } else {
       EMMER_UNROLL
       for (int i = 0; i < Width; ++i)
-        loaded.element[i] = arch::load_read_only(first + i * this->x_step);
+        loaded.element[i] = backend::load_read_only(first + i * this->x_step);
     }
     return loaded;
   }

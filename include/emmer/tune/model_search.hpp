@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "emmer/tune/exploration.hpp"
 #include "emmer/tune/gaussian_process.hpp"
+#include "emmer/tune/search_state.hpp"
 
 namespace emmer::detail::tuning {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <iostream>
 
-#include "emmer/arch/device.hpp"
+#include "emmer/backend/device.hpp"
 #include "emmer/core/errors.hpp"
 
 namespace emmer {
@@ -29,7 +29,7 @@ struct Options {
   int finalists = 5;
 
   /// Where a line of progress is redrawn. Null for nowhere.
-  std::ostream* progress = detail::arch::stderr_is_terminal() ? &std::cerr : nullptr;
+  std::ostream* progress = detail::backend::stderr_is_terminal() ? &std::cerr : nullptr;
 };
 
 }  // namespace tune

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "emmer/arch/launch.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
+#include "emmer/primitives/launch.hpp"
 #include "emmer/tune/tolerance.hpp"
 
 namespace emmer::detail::tuning {
@@ -175,7 +175,7 @@ class TypedOutput final : public Output {
 
   std::vector<T> read() {
     std::vector<T> host(size_);
-    arch::launch_elements(space_, label, size_, Gather<T>{elements_, packed()});
+    launch_elements(space_, label, size_, Gather<T>{elements_, packed()});
     enqueue_copy<Kokkos::HostSpace, Memory>(space_, host.data(), packed(), size_);
     space_.fence(label);
     return host;
@@ -183,7 +183,7 @@ class TypedOutput final : public Output {
 
   void write(std::vector<T> const& host, Index stride) {
     enqueue_copy<Memory, Kokkos::HostSpace>(space_, packed(), host.data(), std::ssize(host));
-    arch::launch_elements(space_, label, size_, Scatter<T>{{packed(), stride}, elements_});
+    launch_elements(space_, label, size_, Scatter<T>{{packed(), stride}, elements_});
     space_.fence(label);
   }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "emmer/tune/annealing.hpp"
-#include "emmer/tune/exploration.hpp"
 #include "emmer/tune/model_search.hpp"
 #include "emmer/tune/options.hpp"
+#include "emmer/tune/search_state.hpp"
 #include "emmer/tune/swarm.hpp"
 
 namespace emmer::detail::tuning {

@@ -11,7 +11,7 @@
 
 #include "emmer/tune/all_settings.hpp"
 #include "emmer/tune/choice.hpp"
-#include "emmer/tune/studies.hpp"
+#include "emmer/tune/setting_sweeps.hpp"
 #include "emmer/tune/tuner.hpp"
 
 namespace emmer {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "emmer/tune/exploration.hpp"
+#include "emmer/tune/search_state.hpp"
 
 namespace emmer::detail::tuning {
 

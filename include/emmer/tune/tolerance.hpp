@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "emmer/arch/float_bits.hpp"
+#include "emmer/backend/float_bits.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/tune/text.hpp"
@@ -48,7 +48,7 @@ Kind kind_of(T const& value) {
   if constexpr (is_complex<T>) {
     return std::max(kind_of(value.re), kind_of(value.im));
   } else if constexpr (std::floating_point<T>) {
-    arch::FloatBits<T> const bits(value);
+    backend::FloatBits<T> const bits(value);
     if (bits.is_finite()) return Kind::finite;
     if (bits.is_nan()) return Kind::nan;
     return bits.is_negative() ? Kind::minus_infinity : Kind::plus_infinity;

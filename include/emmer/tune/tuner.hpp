@@ -13,10 +13,10 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/plain_text.hpp"
 #include "emmer/core/region.hpp"
-#include "emmer/tune/contest.hpp"
+#include "emmer/tune/kernel_timer.hpp"
 #include "emmer/tune/options.hpp"
 #include "emmer/tune/results.hpp"
-#include "emmer/tune/rig.hpp"
+#include "emmer/tune/tuning_run.hpp"
 #include "emmer/tune/variant.hpp"
 
 namespace emmer::tune {
@@ -80,7 +80,7 @@ class Tuner {
     require(grid.size() > 0, function, "the constraints allow no configuration");
 
     detail::Region const region("tune");
-    Results results{arch::device_name(rig_.space), grid.size(), {}};
+    Results results{backend::device_name(rig_.space), grid.size(), {}};
     rig_.with_reference(reference_, [&] {
       results.trials = tuning::Contest(rig_, options).run(variants, grid, baselines_);
     });

@@ -50,9 +50,9 @@ Kokkos::View<Data, Layout, typename Space::memory_space> random_view(Space const
   using Real = RealOf<ElementOf<View>>;
   View view(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, std::string(workload_label)),
             extents...);
-  arch::launch_elements(space, workload_label,
-                        static_cast<Index>(view.size() * sizeof(ElementOf<View>) / sizeof(Real)),
-                        FillRandomly<Real>{reinterpret_cast<Real*>(view.data())});
+  launch_elements(space, workload_label,
+                  static_cast<Index>(view.size() * sizeof(ElementOf<View>) / sizeof(Real)),
+                  FillRandomly<Real>{reinterpret_cast<Real*>(view.data())});
   return view;
 }
 
@@ -67,7 +67,7 @@ auto data_to_sort(tune::Tuner<Space>& tuner, Space const& space, Index length) {
   auto data = random_view<T*>(space, length);
   tuner.output(data);
   tuner.reset(
-      [=] { arch::launch_elements(space, workload_label, length, FillRandomly<T>{data.data()}); });
+      [=] { launch_elements(space, workload_label, length, FillRandomly<T>{data.data()}); });
   return data;
 }
 

@@ -5,11 +5,12 @@
 
 #include <vector>
 
-#include "emmer/arch/launch.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/core/workspace.hpp"
-#include "emmer/fft/cpu/choice.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
-#include "emmer/fft/roots.hpp"
+#include "emmer/fft/cpu/select.hpp"
+#include "emmer/fft/math/roots.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -19,7 +20,7 @@ bool needs_bluestein(Workload const& work) {
   if (prime <= max_unrolled_prime) return false;
   // A looped butterfly takes as long for empty lanes as for full ones.
   Index const butterflies = work.share() * (work.length / prime);
-  Index const cost = prime * round_up(butterflies, arch::native_lanes<Real>) / butterflies;
+  Index const cost = prime * round_up(butterflies, simd::native_lanes<Real>) / butterflies;
   return prime > max_looped_prime || cost > max_looped_prime * 5 / 4;
 }
 
@@ -34,7 +35,7 @@ class Bluestein {
   template <class Space>
   [[gnu::cold]] Bluestein(Context<Space>& context, Index length)
       : chirp_(chirp<Real>(length)), spectrum_(padded(length)) {
-    Workload const work{padded(length), 1, 1, arch::threads_of(context.space())};
+    Workload const work{padded(length), 1, 1, backend::threads_of(context.space())};
     Kernel<Real> const& kernel = kernel_for<Real>(context, work);
     Needs const needs = kernel.needs(work);
     fill_spectrum(kernel, {needs.cooperative ? Crew(&context.space()) : Crew{},

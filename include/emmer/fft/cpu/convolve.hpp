@@ -5,7 +5,8 @@
 
 #include <type_traits>
 
-#include "emmer/arch/launch.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
@@ -36,7 +37,7 @@ class Convolver {
       : convolutions_(convolutions),
         length_(transform_length_for(convolutions)),
         bins_(is_complex<Scalar> ? length_ : length_ / 2 + 1),
-        pitch_(round_up(bins_, arch::native_lanes<Real>)),
+        pitch_(round_up(bins_, simd::native_lanes<Real>)),
         prefetch_(work.prefetch),
         transform_(context, work.buffered(length_)),
         needs_(transform_.needs()) {
@@ -133,7 +134,7 @@ template <class Space, class Scalar>
 void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   using Real = RealOf<Scalar>;
   auto const& batch = convolutions.batch;
-  Workload const work = workload_of(batch, arch::threads_of(context.space()));
+  Workload const work = workload_of(batch, backend::threads_of(context.space()));
   auto const site_with = [&](Index rows) {
     return Site<Real>{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
   };

@@ -3,7 +3,7 @@
 // Short convolutions as plain sums, with a signal in each vector lane. Two transforms would take
 // more arithmetic, and twice the transposes.
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/compiler.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/gather.hpp"
 #include "emmer/fft/cpu/lanes.hpp"
@@ -14,7 +14,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 template <class Scalar>
 class DirectConvolver {
   using Real = RealOf<Scalar>;
-  static constexpr int lanes = arch::native_lanes<Real>;
+  static constexpr int lanes = simd::native_lanes<Real>;
   static constexpr int slices_per_row = is_complex<Scalar> ? 1 : 2;
   static constexpr int longest = 256;
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/fft/cpu/crew.hpp"
+#include "emmer/backend/compiler.hpp"
 #include "emmer/fft/cpu/gather.hpp"
+#include "emmer/fft/cpu/host_executor.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
@@ -28,7 +28,7 @@ template <class T>
 EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out, int count,
                                    Index length) {
   using Real = RealOf<T>;
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
 
   if (in.along == 1 && out.along == 1) {
     for (int line = 0; line < count; ++line) std::copy_n(in.at(line), length, out.at(line));
@@ -77,7 +77,7 @@ template <class Real>
 EMMER_NO_INLINE void multiply_elements(Complex<Real> const* in, Complex<Real> const* factors,
                                        Real re_weight, Real im_weight, Complex<Real>* out,
                                        Index length) {
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   auto const weighted = [&](Row<Real> const& row) EMMER_INLINE_LAMBDA {
     return Row<Real>{row.re * re_weight, row.im * im_weight};
   };

@@ -1,7 +1,7 @@
 #pragma once
 
 // Between lines in memory and bundles of rows. A bundle is as many neighbouring lines as a vector
-// has lanes; lane i holds its line arch::pair_in_lane(i). Real elements fill the rows two by two.
+// has lanes; lane i holds its line simd::pair_in_lane(i). Real elements fill the rows two by two.
 //
 // Structs come by reference and are copied, so that no store can seem to change them. Passing them
 // by value takes wide loads of narrow stores, which wait for all stores before them.
@@ -10,10 +10,10 @@
 #include <numeric>
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/memory.hpp"
-#include "emmer/arch/partial.hpp"
-#include "emmer/arch/transpose.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/prefetch.hpp"
+#include "emmer/backend/simd/partial.hpp"
+#include "emmer/backend/simd/transpose.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
@@ -25,10 +25,10 @@ struct Bundles {
   int lines;
   Index length;  ///< The elements of each line.
 
-  Index count() const { return ceil_div(lines, arch::native_lanes<Real>); }
+  Index count() const { return ceil_div(lines, simd::native_lanes<Real>); }
 
   /// Gathering may overwrite this many rows after the last.
-  static constexpr Index spare_rows = arch::native_lanes<Real> / 2 + 1;
+  static constexpr Index spare_rows = simd::native_lanes<Real> / 2 + 1;
 };
 
 /// Enough bundles to hide the cost of starting a pass. Where lines are interleaved, enough to use
@@ -49,11 +49,11 @@ Index bytes_to_rows_ahead(Lines<T> const& lines) {
 
 /// Where each lane's line starts. Lanes beyond the last line repeat it.
 template <class V>
-EMMER_HOST_INLINE void find_lines(Index (&starts)[arch::lanes_of<V>], int first, int lines,
+EMMER_HOST_INLINE void find_lines(Index (&starts)[simd::lanes_of<V>], int first, int lines,
                                   Index across) {
   EMMER_UNROLL
-  for (int lane = 0; lane < arch::lanes_of<V>; ++lane) {
-    starts[lane] = lesser(first + arch::pair_in_lane<V>(lane), lines - 1) * across;
+  for (int lane = 0; lane < simd::lanes_of<V>; ++lane) {
+    starts[lane] = lesser(first + simd::pair_in_lane<V>(lane), lines - 1) * across;
   }
 }
 
@@ -62,26 +62,26 @@ template <class Real>
 EMMER_NO_INLINE void gather_transposed(Real const* in, Index across, Bundles<Real> const& given,
                                        Index length, Index bytes_ahead) {
   Bundles<Real> const to{given.rows, given.pitch, given.lines, length};
-  using V = arch::Vector<Real>;
-  constexpr int lanes = arch::lanes_of<V>;
-  arch::FirstLanes<Real> const rest(static_cast<int>(to.length % lanes));
+  using V = simd::Vector<Real>;
+  constexpr int lanes = simd::lanes_of<V>;
+  simd::FirstLanes<Real> const rest(static_cast<int>(to.length % lanes));
   for (int b = 0; b < to.count(); ++b) {
     Index starts[lanes];
     find_lines<V>(starts, b * lanes, to.lines, across);
     V* const vectors = reinterpret_cast<V*>(to.rows + b * to.pitch);
     for (Index n = 0; n < to.length; n += lanes) {
       if (bytes_ahead != 0) {
-        arch::prefetch_elements(in + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
+        backend::prefetch_elements(in + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
       }
       V parts[lanes];
       if (n + lanes <= to.length) {
         EMMER_UNROLL
-        for (int lane = 0; lane < lanes; ++lane) parts[lane] = arch::load<V>(in + n + starts[lane]);
+        for (int lane = 0; lane < lanes; ++lane) parts[lane] = simd::load<V>(in + n + starts[lane]);
       } else {
         EMMER_UNROLL
         for (int lane = 0; lane < lanes; ++lane) parts[lane] = rest.load(in + n + starts[lane]);
       }
-      arch::unzip(parts);
+      simd::unzip(parts);
       EMMER_UNROLL
       for (int i = 0; i < lanes; ++i) vectors[n + i] = parts[i];
     }
@@ -92,16 +92,16 @@ template <class Real>
 EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length, int const* row_of,
                                         Real scale, Real* out, Index across, Index bytes_ahead) {
   Bundles<Real> const from{given.rows, given.pitch, given.lines, length};
-  using V = arch::Vector<Real>;
-  constexpr int lanes = arch::lanes_of<V>;
-  arch::FirstLanes<Real> const rest(static_cast<int>(from.length % lanes));
+  using V = simd::Vector<Real>;
+  constexpr int lanes = simd::lanes_of<V>;
+  simd::FirstLanes<Real> const rest(static_cast<int>(from.length % lanes));
   for (int b = 0; b < from.count(); ++b) {
     Index starts[lanes];
     find_lines<V>(starts, b * lanes, from.lines, across);
     Row<Real> const* const rows = from.rows + b * from.pitch;
     for (Index n = 0; n < from.length; n += lanes) {
       if (bytes_ahead != 0) {
-        arch::prefetch_elements(out + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
+        backend::prefetch_elements(out + (b * across + n) * lanes, lanes * lanes, bytes_ahead);
       }
       V parts[lanes];
       EMMER_UNROLL
@@ -109,22 +109,22 @@ EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length
         Row<Real> const& row = rows[row_of[n / 2 + i / 2]];
         parts[i] = (lanes == 1 ? n : i) % 2 == 0 ? row.re : row.im;
       }
-      arch::unzip(parts);
+      simd::unzip(parts);
       // Backwards, so that the last line overwrites what the lanes beyond it leave in its place.
       if (n + lanes <= from.length) {
         EMMER_UNROLL
         for (int line = lanes - 1; line >= 0; --line) {
           int const lane = RowOrder<V, true>::source(line);
-          arch::store(out + n + starts[lane], parts[lane] * scale);
+          simd::store(out + n + starts[lane], parts[lane] * scale);
         }
       } else {
         // What lies past a line's end may be stale, and scaling it could raise an exception.
-        auto const is_real = arch::generate<V>([](int lane) { return static_cast<Real>(lane); }) <
+        auto const is_real = simd::generate<V>([](int lane) { return static_cast<Real>(lane); }) <
                              static_cast<Real>(from.length - n);
         EMMER_UNROLL
         for (int line = lanes - 1; line >= 0; --line) {
           int const lane = RowOrder<V, true>::source(line);
-          rest.store(out + n + starts[lane], arch::where(is_real, parts[lane]) * scale);
+          rest.store(out + n + starts[lane], simd::where(is_real, parts[lane]) * scale);
         }
       }
     }
@@ -133,7 +133,7 @@ EMMER_NO_INLINE void scatter_transposed(Bundles<Real> const& given, Index length
 
 /// One element of each line of a bundle.
 template <class T>
-using Slice = std::conditional_t<is_complex<T>, Row<RealOf<T>>, arch::Vector<RealOf<T>>>;
+using Slice = std::conditional_t<is_complex<T>, Row<RealOf<T>>, simd::Vector<RealOf<T>>>;
 
 /// Prefetches what lies `bytes_ahead` of each element, unless that is 0.
 template <class T, class Real>
@@ -141,7 +141,7 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
                             Index bytes_ahead) {
   Lines<T const> const in = lines;
   Bundles<Real> const to = given;
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   constexpr int reals = reals_in<T>;
   auto const slice = [&](Index b, Index n) -> Slice<T>& {
     return reinterpret_cast<Slice<T>*>(to.rows + b * to.pitch)[n];
@@ -152,10 +152,10 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
     for (Index n = 0; n < to.length; ++n) {
       for (Index b = 0; b < whole; ++b) {
         T const* const elements = in.data + n * in.along + b * lanes;
-        if (bytes_ahead != 0) arch::prefetch_elements(elements, lanes, bytes_ahead);
+        if (bytes_ahead != 0) backend::prefetch_elements(elements, lanes, bytes_ahead);
         slice(b, n) = load_row(elements);
       }
-      if (bytes_ahead != 0) arch::prefetch(in.at(to.lines - 1, n), bytes_ahead);
+      if (bytes_ahead != 0) backend::prefetch(in.at(to.lines - 1, n), bytes_ahead);
       if (whole * lanes < to.lines) slice(whole, n) = rest.load(in.at(whole * lanes, n));
     }
   } else if (in.along == 1) {
@@ -164,11 +164,11 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
   } else {
     for (int b = 0; b < to.count(); ++b) {
       Index starts[lanes];
-      find_lines<arch::Vector<Real>>(starts, b * lanes, to.lines, reals * in.across);
+      find_lines<simd::Vector<Real>>(starts, b * lanes, to.lines, reals * in.across);
       for (Index n = 0; n < reals * to.length; ++n) {
         Real const* const first = reinterpret_cast<Real const*>(in.at(0, n / reals)) + n % reals;
-        reinterpret_cast<arch::Vector<Real>*>(to.rows + b * to.pitch)[n] =
-            arch::generate<arch::Vector<Real>>([&](int lane) { return first[starts[lane]]; });
+        reinterpret_cast<simd::Vector<Real>*>(to.rows + b * to.pitch)[n] =
+            simd::generate<simd::Vector<Real>>([&](int lane) { return first[starts[lane]]; });
       }
     }
   }
@@ -177,7 +177,7 @@ EMMER_NO_INLINE void gather(Lines<T const> const& lines, Bundles<Real> const& gi
 /// The `row_of` that leaves up to `Length` elements in order. A vector's worth more may be read.
 template <class Real, int Length>
 inline constexpr auto rows_in_order = [] {
-  std::array<int, Length + arch::native_lanes<Real>> rows{};
+  std::array<int, Length + simd::native_lanes<Real>> rows{};
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
 }();
@@ -188,7 +188,7 @@ EMMER_NO_INLINE void scatter(Bundles<Real> const& given, int const* row_of, Real
                              Lines<T> const& lines, Index bytes_ahead) {
   Bundles<Real> const from = given;
   Lines<T> const out = lines;
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   constexpr int reals = reals_in<T>;
   auto const slice = [&](Index b, Index n) EMMER_INLINE_LAMBDA {
     if constexpr (is_complex<T>) {
@@ -204,10 +204,10 @@ EMMER_NO_INLINE void scatter(Bundles<Real> const& given, int const* row_of, Real
     for (Index n = 0; n < from.length; ++n) {
       for (Index b = 0; b < whole; ++b) {
         T* const elements = out.data + n * out.along + b * lanes;
-        if (bytes_ahead != 0) arch::prefetch_elements(elements, lanes, bytes_ahead);
+        if (bytes_ahead != 0) backend::prefetch_elements(elements, lanes, bytes_ahead);
         store_row(elements, slice(b, n));
       }
-      if (bytes_ahead != 0) arch::prefetch(out.at(from.lines - 1, n), bytes_ahead);
+      if (bytes_ahead != 0) backend::prefetch(out.at(from.lines - 1, n), bytes_ahead);
       if (whole * lanes < from.lines) rest.store(out.at(whole * lanes, n), slice(whole, n));
     }
   } else if (out.along == 1) {

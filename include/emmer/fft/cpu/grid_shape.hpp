@@ -15,7 +15,7 @@ inline constexpr Index max_grid_points = 4096;
 
 template <class In, class Out>
 std::optional<Grids> find_grids(Request<In, Out> const& request, int threads) {
-  constexpr int lanes = arch::native_lanes<RealOf<Out>>;
+  constexpr int lanes = simd::native_lanes<RealOf<Out>>;
   return grow_grids(
       request, [&](GridShape const& shape, int place, Index extent, bool chosen, Index count) {
         Index const points = extent * shape.points();

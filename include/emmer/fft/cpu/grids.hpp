@@ -5,7 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/fft/cpu/grid_shape.hpp"
 #include "emmer/fft/cpu/lanes.hpp"
 #include "emmer/fft/cpu/transform.hpp"
@@ -19,10 +20,10 @@ class ComplexGrids {
  public:
   template <class Context>
   [[gnu::cold]] ComplexGrids(Context& /*context*/, Index key) {
-    auto const shape = arch::bit_cast<GridShape>(key);
+    auto const shape = backend::bit_cast<GridShape>(key);
     size_ = shape.complex_stride(GridShape::max_axes);
     for (auto& rows : row_of_output_) {
-      rows.resize(size_ + arch::native_lanes<Real>);
+      rows.resize(size_ + simd::native_lanes<Real>);
       std::iota(rows.begin(), rows.begin() + size_, 0);
     }
     for (int axis = 0; axis < GridShape::max_axes; ++axis) {
@@ -74,7 +75,7 @@ template <class Plan, class Space, class Real, class In, class Out>
 void run_grids(Context<Space>& context, GridShape const& shape, Batch<Real, In, Out> const& batch,
                bool inverse) {
   auto const& plan = plan_for<Plan>(context, shape.key());
-  Workload const work = workload_of(batch, arch::threads_of(context.space()));
+  Workload const work = workload_of(batch, backend::threads_of(context.space()));
   run_groups(context, batch, work, plan, plan.needs(work), inverse);
 }
 

@@ -5,11 +5,11 @@
 
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/transpose.hpp"
-#include "emmer/fft/butterfly.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/simd/transpose.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
-#include "emmer/fft/roots.hpp"
+#include "emmer/fft/math/butterfly.hpp"
+#include "emmer/fft/math/roots.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -17,13 +17,13 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 /// are lanes, and the last may overlap the one before.
 template <class V>
 class JoinTwiddles {
-  static constexpr int lanes = arch::lanes_of<V>;
+  static constexpr int lanes = simd::lanes_of<V>;
 
  public:
   [[gnu::cold]] JoinTwiddles(Index length, int ways)
       : count_(ceil_div(length / ways, lanes) * ways), rows_(2 * count_) {
     Index const rows = length / ways;
-    auto const roots = roots_of_unity<arch::LaneOf<V>>(length);
+    auto const roots = roots_of_unity<simd::LaneOf<V>>(length);
     for (Index join = 0, i = 0; i < count_; ++join) {
       Index const k = clamped(rows - lanes, 0, join * lanes);
       for (int leg = 0; leg < ways; ++leg, ++i) {
@@ -62,20 +62,20 @@ class Legs {
 /// `Ways` lanes are a line's. Calls store(line, r, row) with as many outputs of that line, from k +
 /// r times the number of rows.
 template <int Ways, class V, class Output, class Store>
-EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, arch::LaneOf<V> scale,
+EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, simd::LaneOf<V> scale,
                             Store const& store) {
-  constexpr int lanes = arch::lanes_of<V>;
+  constexpr int lanes = simd::lanes_of<V>;
   V re[lanes];
   V im[lanes];
   EMMER_UNROLL
   for (int lane = 0; lane < lanes; ++lane) {
     // Not a copy, which GCC would make 16 bytes at a time.
-    Complex<V> const& row = *output(arch::pair_in_lane<V>(lane));
+    Complex<V> const& row = *output(simd::pair_in_lane<V>(lane));
     re[lane] = row.re;
     im[lane] = row.im;
   }
-  arch::unzip(re);
-  arch::unzip(im);
+  simd::unzip(re);
+  simd::unzip(im);
   EMMER_UNROLL
   for (int line = 0; line < lanes / Ways; ++line) {
     Complex<V> legs[Ways];

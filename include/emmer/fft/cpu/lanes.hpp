@@ -14,7 +14,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 /// For bundles of `rows` rows each. Groups are narrowed where threads would have none.
 template <class Real>
 Needs needs_of_lanes(char const* label, Index rows, Workload const& work) {
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   // Small groups spread a wide batch's prefetches between the butterflies. Under 6 rows, they would
   // not pay for their start.
   bool const streams =
@@ -42,7 +42,7 @@ Index bytes_ahead_in_lanes(Lines<T> const& lines, Index length, Job<In, Out> con
 template <class Real>
 class LaneKernel : public Kernel<Real> {
   using Element = Complex<Real>;
-  static constexpr int lanes = arch::native_lanes<Real>;
+  static constexpr int lanes = simd::native_lanes<Real>;
 
  public:
   template <class Context>

@@ -3,7 +3,6 @@
 // A real line of odd length goes through a complex transform of that length, in a buffer. Two lines
 // never share one, since a NaN would then spread from one to the other.
 
-#include "emmer/arch/compiler.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
@@ -12,7 +11,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 template <class Real>
 void widen_elements(Lines<Real const> const in, Lines<Complex<Real>> const buffer, int count,
                     Index length) {
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   Index const whole = in.along == 1 ? length / lanes * lanes : 0;
   for (int line = 0; line < count; ++line) {
     for (Index n = 0; n < whole; n += lanes) {
@@ -28,7 +27,7 @@ void widen_elements(Lines<Real const> const in, Lines<Complex<Real>> const buffe
 template <class Real>
 void narrow_elements(Lines<Complex<Real>> const buffer, Lines<Real> const out, int count,
                      Index length) {
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   Index const whole = out.along == 1 ? length / lanes * lanes : 0;
   for (int line = 0; line < count; ++line) {
     for (Index n = 0; n < whole; n += lanes) {
@@ -43,7 +42,7 @@ void narrow_elements(Lines<Complex<Real>> const buffer, Lines<Real> const out, i
 /// Writes the conjugates of `length` elements backwards, from just before `end`.
 template <class Real>
 void mirror_elements(Complex<Real> const* in, Complex<Real>* end, Index length) {
-  constexpr int lanes = arch::native_lanes<Real>;
+  constexpr int lanes = simd::native_lanes<Real>;
   Index n = 0;
   for (; n + lanes <= length; n += lanes) {
     store_row(end - n - lanes, reversed<Real>(conjugate(load_row(in + n))));

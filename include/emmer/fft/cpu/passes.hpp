@@ -5,11 +5,11 @@
 
 #include <type_traits>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/simd.hpp"
-#include "emmer/fft/butterfly.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/simd/vector.hpp"
 #include "emmer/fft/cpu/row_plan.hpp"
 #include "emmer/fft/cpu/rows.hpp"
+#include "emmer/fft/math/butterfly.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -28,7 +28,7 @@ struct FromRows {
 /// legs.
 template <int Radix, int Gap = 0, class V, class Source>
 EMMER_NO_INLINE void run_pass(Source const& given, Complex<V>* rows, Index count, int span,
-                              Complex<arch::LaneOf<V>> const* twiddles) {
+                              Complex<simd::LaneOf<V>> const* twiddles) {
   // Skipping twiddles of 1 takes a branch that costs registers, so it is only for the passes that
   // may be the last and have no variant for that.
   constexpr bool skips_ones = std::is_same_v<Source, FromRows<V>> && !is_power_of_two(Radix);
@@ -63,7 +63,7 @@ template <class V, class Real>
 EMMER_HOST_INLINE void looped_butterfly(Complex<V>* legs, Index gap, int radix,
                                         Complex<Real> const* roots) {
   // Each pair of outputs keeps four sums in registers.
-  constexpr int together = arch::vector_registers / 8;
+  constexpr int together = simd::vector_registers / 8;
   int const half = radix / 2;
   Complex<V> sums[max_looped_prime / 2];
   Complex<V> differences[max_looped_prime / 2];

@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <optional>
 
+#include "emmer/backend/compiler.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/odd.hpp"
+#include "emmer/fft/cpu/postprocess.hpp"
 #include "emmer/fft/cpu/real_grids.hpp"
 #include "emmer/fft/cpu/real_lanes.hpp"
 #include "emmer/fft/cpu/transform.hpp"
-#include "emmer/fft/cpu/untangle.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -38,7 +39,7 @@ class RealTransform {
     needs_.group_size = greater(needs_.group_size, lines_to_stage<Real>(work, needs_.cooperative));
     // A long line does without the buffer, which only serves to align the stores.
     if (untangler_ == nullptr || !work.contiguous || !needs_.cooperative) {
-      pitch_ = round_up(inner.length + 1, arch::native_lanes<Real>);
+      pitch_ = round_up(inner.length + 1, simd::native_lanes<Real>);
       needs_.scratch_rows += rows_for<Element>(needs_.group_size * pitch_);
     }
   }
@@ -136,7 +137,7 @@ class RealTransform {
 /// Returns how many lines it took.
 template <class Space, class Real, class In, class Out>
 Index run_chains(Context<Space>& context, Batch<Real, In, Out> batch) {
-  constexpr int chained = arch::native_lanes<Real>;
+  constexpr int chained = simd::native_lanes<Real>;
   Index const length = batch.along.extent;
   Index const bins = length / 2 + 1;
   Index const chains = batch.across.extent / chained;

@@ -5,7 +5,8 @@
 
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/fft/cpu/grids.hpp"
 #include "emmer/fft/cpu/real_rows.hpp"
 
@@ -13,18 +14,18 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class RealGrids {
-  using V = arch::Vector<Real>;
+  using V = simd::Vector<Real>;
   using Element = Complex<Real>;
 
  public:
   template <class Context>
   [[gnu::cold]] RealGrids(Context& context, Index key)
-      : shape_(arch::bit_cast<GridShape>(key)),
+      : shape_(backend::bit_cast<GridShape>(key)),
         halved_(shape_.extents[shape_.halved]),
         others_(context, key),
         stride_(shape_.complex_stride(shape_.halved)),
         line_rows_(shape_.points() / halved_.length() * halved_.plan().length()),
-        row_of_pair_(ceil_div(shape_.points(), 2) + arch::lanes_of<V>) {
+        row_of_pair_(ceil_div(shape_.points(), 2) + simd::lanes_of<V>) {
     Index const half = halved_.length() / 2;
     for (int k = 0; 2 * k < shape_.points(); ++k) {
       row_of_pair_[k] =

@@ -11,13 +11,13 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class RealLanes {
-  using V = arch::Vector<Real>;
+  using V = simd::Vector<Real>;
   using Element = Complex<Real>;
 
  public:
   template <class Context>
   [[gnu::cold]] RealLanes(Context& /*context*/, Index length)
-      : real_(length), row_of_pair_(real_.bins() + arch::lanes_of<V>) {
+      : real_(length), row_of_pair_(real_.bins() + simd::lanes_of<V>) {
     for (Index k = 0; 2 * k < length; ++k) row_of_pair_[k] = real_.vector_of_output(2 * k) / 2;
   }
 

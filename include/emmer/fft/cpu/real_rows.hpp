@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/fft/cpu/postprocess.hpp"
 #include "emmer/fft/cpu/row_plan.hpp"
-#include "emmer/fft/cpu/untangle.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -19,7 +19,7 @@ constexpr Index inner_length(Index length) {
 /// In each step, bin(k) is the row of element k of the spectrum.
 template <class Real>
 class RealRows {
-  using V = arch::Vector<Real>;
+  using V = simd::Vector<Real>;
 
  public:
   [[gnu::cold]] explicit RealRows(Index length)

@@ -2,17 +2,17 @@
 
 // Contiguous powers of two of at most 16 rows: one butterfly and its joins, with no buffer.
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/prefetch.hpp"
 #include "emmer/fft/cpu/join.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
-template <class V, int Rows, class Real = arch::LaneOf<V>>
+template <class V, int Rows, class Real = simd::LaneOf<V>>
 class RegisterKernel : public Kernel<Real> {
   using Element = Complex<Real>;
-  static constexpr int lanes = arch::lanes_of<V>;
+  static constexpr int lanes = simd::lanes_of<V>;
 
   /// Two transforms of half as many rows as lanes share a join.
   static constexpr int together = Rows < lanes ? 2 : 1;
@@ -41,8 +41,8 @@ class RegisterKernel : public Kernel<Real> {
         Element const* const in = job.in.at(transform);
         out[t] = job.out.at(transform);
         if (job.prefetch) {
-          arch::prefetch_elements(in, Rows * lanes, arch::stream_ahead_bytes);
-          arch::prefetch_elements(out[t], Rows * lanes, arch::stream_ahead_bytes);
+          backend::prefetch_elements(in, Rows * lanes, backend::stream_ahead_bytes);
+          backend::prefetch_elements(out[t], Rows * lanes, backend::stream_ahead_bytes);
         }
         EMMER_UNROLL
         for (int k = 0; k < Rows; ++k) rows[t][k] = load_row<Real, V>(in + inputs[k]);

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
-#include "emmer/fft/roots.hpp"
+#include "emmer/fft/math/roots.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -35,7 +34,7 @@ inline Index largest_factor(Index length) {
 inline int joined_radix(int span, int spare_twos) {
   if (spare_twos == 2 && span % 5 == 0) return 10;
   if (spare_twos > 1 && span % 3 == 0) return 3 * spare_twos;
-  return spare_twos == 4 && span % 25 == 0 && arch::vector_registers > 16 ? 100 : 1;
+  return spare_twos == 4 && span % 25 == 0 && simd::vector_registers > 16 ? 100 : 1;
 }
 
 /// The radix of the pass on spans of `span` rows. Odd factors are first and eights last, so that
@@ -113,7 +112,7 @@ class RowPlan {
   Index bytes() const { return bytes_of(twiddles_) + bytes_of(row_of_output_); }
 
  private:
-  int table_pitch() const { return length_ + 1 + arch::native_lanes<Real>; }
+  int table_pitch() const { return length_ + 1 + simd::native_lanes<Real>; }
 
   int length_;
   int pass_count_ = 0;

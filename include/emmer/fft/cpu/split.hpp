@@ -3,8 +3,8 @@
 // Contiguous transforms that fit in cache: passes, then joins. A multiple of the lanes fills them
 // by itself. A multiple of half the lanes shares them with the next line.
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/prefetch.hpp"
 #include "emmer/fft/cpu/join.hpp"
 #include "emmer/fft/cpu/kernel.hpp"
 #include "emmer/fft/cpu/passes.hpp"
@@ -13,9 +13,9 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class Real>
 class SplitKernel : public Kernel<Real> {
-  using V = arch::Vector<Real>;
+  using V = simd::Vector<Real>;
   using Element = Complex<Real>;
-  static constexpr int lanes = arch::lanes_of<V>;
+  static constexpr int lanes = simd::lanes_of<V>;
   static constexpr int half = lanes >= 4 ? lanes / 2 : lanes;
 
  public:
@@ -73,10 +73,10 @@ class SplitKernel : public Kernel<Real> {
 
     EMMER_HOST_INLINE Row<Real> operator()(Index row) const {
       Real const* const low = in + row * (Whole ? 2 * lanes : row_pitch);
-      return unzipped(arch::load<V>(low), arch::load<V>(low + (Whole ? lanes : to_high_half)));
+      return unzipped(simd::load<V>(low), simd::load<V>(low + (Whole ? lanes : to_high_half)));
     }
     EMMER_HOST_INLINE void after(Index rows_done, int rows_now) const {
-      if (out != nullptr) arch::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
+      if (out != nullptr) backend::prefetch_elements(out + rows_done * lanes, rows_now * lanes);
     }
     EMMER_HOST_INLINE void next_span(Index /*span*/) {
       in += in_pitch;
@@ -127,7 +127,8 @@ class SplitKernel : public Kernel<Real> {
       for (Index next = 0; next < length; next += lanes, twiddles += Ways) {
         Index const k = lesser(next, length - lanes);
         if (job.prefetch) {
-          arch::prefetch_elements(job.in.at(line) + k * lanes, lanes * lanes, bytes_to_next_input);
+          backend::prefetch_elements(job.in.at(line) + k * lanes, lanes * lanes,
+                                     bytes_to_next_input);
         }
         join<Ways>([&](int i) EMMER_INLINE_LAMBDA { return &rows[row_of_output[k + i]]; }, twiddles,
                    job.scale,

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "emmer/arch/launch.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/bluestein.hpp"
-#include "emmer/fft/cpu/choice.hpp"
+#include "emmer/fft/cpu/codelet.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
-#include "emmer/fft/cpu/tiny.hpp"
+#include "emmer/fft/cpu/select.hpp"
 #include "emmer/fft/cpu/workload.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
@@ -17,7 +18,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 template <class T>
 int lines_to_stage(Workload const& work, bool cooperative) {
   if (!work.interleaved) return 1;
-  constexpr auto wanted = greater<Index>(arch::native_lanes<RealOf<T>>, 64 / sizeof(T));
+  constexpr auto wanted = greater<Index>(simd::native_lanes<RealOf<T>>, 64 / sizeof(T));
   Index const affordable = work.transforms / (cooperative ? 2 : 2 * work.threads);
   return static_cast<int>(clamped(lesser(affordable, work.neighbours), 1, wanted));
 }
@@ -107,7 +108,7 @@ void run_groups(Context<Space>& context, Batch<Real, In, Out> const& batch, Work
 /// Runs a batch through a ComplexTransform or a RealTransform.
 template <class Transform, class Space, class Real, class In, class Out>
 void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  Workload const work = workload_of(batch, arch::threads_of(context.space()));
+  Workload const work = workload_of(batch, backend::threads_of(context.space()));
   Transform const transform(context, work);
   run_groups(context, batch, work, transform, transform.needs(), inverse);
 }
@@ -117,7 +118,7 @@ template <class Space, class Real, class In, class Out>
 bool run_tiny(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
   if (!TinyTransform<In, Out>::takes(batch)) return false;
   TinyTransform<In, Out> const transform(batch.along.extent);
-  run_groups(context, batch, workload_of(batch, arch::threads_of(context.space())), transform,
+  run_groups(context, batch, workload_of(batch, backend::threads_of(context.space())), transform,
              transform.needs(), inverse);
   return true;
 }

@@ -3,7 +3,7 @@
 // What the choice of a kernel depends on, and how a batch is shared among the threads.
 
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/cpu/crew.hpp"
+#include "emmer/fft/cpu/host_executor.hpp"
 #include "emmer/fft/cpu/rows.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {

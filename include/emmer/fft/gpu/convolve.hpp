@@ -6,7 +6,7 @@
 
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/gpu/circular.hpp"
+#include "emmer/fft/gpu/stockham/circular.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -104,10 +104,10 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
   auto const spectra = Stopover<Real>::dense(filters, framing.samples(), room);
   filters = spectra.as_output_of(filters);
   if (framing.unrolled) {
-    arch::launch_elements(
-        context.space(), "emmer::fft::unroll_filter", count_transforms(filters) * framing.length,
-        UnrollFilters<Scalar>{filters, batch.along.filter_stride * reals,
-                              convolutions.filter_length, batch.along.extent, framing});
+    launch_elements(context.space(), "emmer::fft::unroll_filter",
+                    count_transforms(filters) * framing.length,
+                    UnrollFilters<Scalar>{filters, batch.along.filter_stride * reals,
+                                          convolutions.filter_length, batch.along.extent, framing});
     filters = spectra.as_input_of(filters);
   }
   if (framing.in_pairs) {

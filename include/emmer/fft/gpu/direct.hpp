@@ -9,13 +9,15 @@
 #include <type_traits>
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
+#include "emmer/backend/memory.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/factors.hpp"
-#include "emmer/fft/gpu/plans.hpp"
-#include "emmer/fft/gpu/tile.hpp"
+#include "emmer/fft/gpu/stockham/tables.hpp"
+#include "emmer/fft/gpu/stockham/tile.hpp"
+#include "emmer/fft/math/factors.hpp"
+#include "emmer/primitives/divisor.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -70,7 +72,8 @@ struct DirectKernel {
     }
     team.barrier();
     for (int i = team.rank(); i < group.count * outputs.value; i += team_size)
-      arch::store_as<Word<Out>>(group.out + i, arch::load_as<Word<Out>>(out + cell(i, outputs)));
+      backend::store_as<Word<Out>>(group.out + i,
+                                   backend::load_as<Word<Out>>(out + cell(i, outputs)));
   }
 
   /// Where element i of the team's lies in scratch, if each transform has `count`.
@@ -82,15 +85,15 @@ struct DirectKernel {
   KOKKOS_FORCEINLINE_FUNCTION void copy_in(int rank, In const* from, int count, In* to) const {
     constexpr int most = 2 * direct_pairs;
     In held[most] = {};
-    arch::Walk addresses(from + rank, team_size);
+    backend::StridedPointer addresses(from + rank, team_size);
     EMMER_UNROLL
     for (int n = 0; n < most; ++n) {
       In const* const address = addresses.next();
-      if (rank + n * team_size < count) held[n] = arch::load_as<Word<In>>(address);
+      if (rank + n * team_size < count) held[n] = backend::load_as<Word<In>>(address);
     }
     EMMER_UNROLL
-    for (int n = 0, i = arch::opaque(rank); n < most; ++n, i += team_size) {
-      if (i < count) arch::store_as<Word<In>>(to + cell(i, inputs), held[n]);
+    for (int n = 0, i = backend::opaque(rank); n < most; ++n, i += team_size) {
+      if (i < count) backend::store_as<Word<In>>(to + cell(i, inputs), held[n]);
     }
   }
 
@@ -98,9 +101,9 @@ struct DirectKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION void add_up(In const* in, int part, Sum (&cosines)[direct_pairs],
                                           Sum (&sines)[direct_pairs]) const {
-    auto const element = [&](int n) { return arch::load_as<Word<In>>(in + n); };
+    auto const element = [&](int n) { return backend::load_as<Word<In>>(in + n); };
     int const half = length() / 2;
-    auto const* row = arch::as_pack<4>(roots[part * half * direct_pairs].element);
+    auto const* row = backend::as_pack<4>(roots[part * half * direct_pairs].element);
     EMMER_NO_UNROLL
     for (int n = 1; n <= half; ++n, row += direct_pairs / 2) {
       In const low = element(n);
@@ -116,7 +119,7 @@ struct DirectKernel {
       }
       EMMER_UNROLL
       for (int i = 0; i < direct_pairs; i += 2) {
-        auto const factors = arch::load_read_only(row + i / 2);
+        auto const factors = backend::load_read_only(row + i / 2);
         cosines[i] += even * factors.element[0];
         sines[i] += odd * factors.element[1];
         cosines[i + 1] += even * factors.element[2];
@@ -139,13 +142,13 @@ struct DirectKernel {
     if (2 * k > length()) return;
     cosines = cosines * batch.scale;
     if constexpr (!is_complex<In>) {
-      arch::store_as<Word<Out>>(out + k, Out{cosines, sines * batch.scale});
+      backend::store_as<Word<Out>>(out + k, Out{cosines, sines * batch.scale});
     } else {
       if constexpr (is_complex<Out>) sines = Sum{-sines.im, sines.re} * conjugation;
       sines = sines * batch.scale;
-      arch::store_as<Word<Out>>(out + k, cosines + sines);
+      backend::store_as<Word<Out>>(out + k, cosines + sines);
       if (k > 0 && 2 * k < length())
-        arch::store_as<Word<Out>>(out + (length() - k), cosines - sines);
+        backend::store_as<Word<Out>>(out + (length() - k), cosines - sines);
     }
   }
 };
@@ -191,7 +194,7 @@ bool suits_direct_kernel(Batch<Real, In, Out> const& batch) {
                            length > (is_complex<In> ? 1 : max_radix);
   return length <= most && (!is_smooth(length) || is_odd_real) &&
          DirectKernel<Real, In, Out>::least_width * direct_scratch_bytes<In, Out>(length) <=
-             arch::max_scratch_bytes &&
+             backend::max_scratch_bytes &&
          batch.across.in_stride == elements_opposite<Out>(length) &&
          batch.across.out_stride == elements_opposite<In>(length);
 }
@@ -210,8 +213,8 @@ void launch_direct(Context<Space>& context, Batch<Real, In, Out> const& batch, b
                       Divisor::of(width),
                       width * parts};
   if (is_rehearsing(context)) return;
-  arch::launch_teams(context.space(), "emmer::fft::direct", batch.groups(width),
-                     width * direct_scratch_bytes<In, Out>(length), kernel);
+  launch_teams(context.space(), "emmer::fft::direct", batch.groups(width),
+               width * direct_scratch_bytes<In, Out>(length), kernel);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,13 +8,14 @@
 #include <Kokkos_Core.hpp>
 #include <vector>
 
-#include "emmer/arch/compiler.hpp"
-#include "emmer/arch/launch.hpp"
-#include "emmer/arch/memory.hpp"
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/memory.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/butterfly.hpp"
-#include "emmer/fft/gpu/plans.hpp"
-#include "emmer/fft/gpu/tile.hpp"
+#include "emmer/fft/gpu/stockham/tables.hpp"
+#include "emmer/fft/gpu/stockham/tile.hpp"
+#include "emmer/fft/math/butterfly.hpp"
+#include "emmer/primitives/divisor.hpp"
+#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -74,7 +75,7 @@ struct OddPowerKernel {
   KOKKOS_FORCEINLINE_FUNCTION void load(Complex<Real> const* in, int element, Legs& x) const {
     EMMER_UNROLL
     for (int r = 0; r < legs; ++r)
-      x[r] = arch::load_as<AlignedComplex<Real>>(in + (element + r * gap.value));
+      x[r] = backend::load_as<AlignedComplex<Real>>(in + (element + r * gap.value));
     EMMER_UNROLL
     for (Complex<Real>& leg : x) leg.im *= conjugation;
   }
@@ -82,7 +83,7 @@ struct OddPowerKernel {
   KOKKOS_FORCEINLINE_FUNCTION void store(Complex<Real>* out, int element, Legs const& x) const {
     EMMER_UNROLL
     for (int r = 0; r < legs; ++r) {
-      arch::store_as<AlignedComplex<Real>>(
+      backend::store_as<AlignedComplex<Real>>(
           out + (element + r * gap.value),
           Complex<Real>{x[r].re * batch.scale, x[r].im * (batch.scale * conjugation)});
     }
@@ -151,9 +152,10 @@ struct OddPowerKernel {
     } else {
       auto* const scratch = team.template scratch<Complex<Real>>();
       for_each_leg(
-          [&](int r) { arch::store_as<AlignedComplex<Real>>(scratch + written(r), x[r]); });
+          [&](int r) { backend::store_as<AlignedComplex<Real>>(scratch + written(r), x[r]); });
       team.barrier();
-      for_each_leg([&](int r) { x[r] = arch::load_as<AlignedComplex<Real>>(scratch + read(r)); });
+      for_each_leg(
+          [&](int r) { x[r] = backend::load_as<AlignedComplex<Real>>(scratch + read(r)); });
     }
     return done * growth;
   }
@@ -205,8 +207,8 @@ void launch_odd_power(Context<Space>& context, Batch<Real> const& batch, bool in
                       width,
                       static_cast<int>(round_up(width * gap, 32))};
   if (is_rehearsing(context)) return;
-  arch::launch_teams(context.space(), "emmer::fft::odd_power", batch.groups(width),
-                     width * length * Kernel::cell_bytes, kernel);
+  launch_teams(context.space(), "emmer::fft::odd_power", batch.groups(width),
+               width * length * Kernel::cell_bytes, kernel);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

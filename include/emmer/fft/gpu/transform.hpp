@@ -4,13 +4,14 @@
 
 #include <utility>
 
+#include "emmer/backend/memory.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/gpu/circular.hpp"
-#include "emmer/fft/gpu/columns.hpp"
-#include "emmer/fft/gpu/costs.hpp"
-#include "emmer/fft/gpu/launch.hpp"
-#include "emmer/fft/gpu/special.hpp"
+#include "emmer/fft/gpu/select.hpp"
+#include "emmer/fft/gpu/stockham/circular.hpp"
+#include "emmer/fft/gpu/stockham/cost.hpp"
+#include "emmer/fft/gpu/stockham/launch.hpp"
+#include "emmer/fft/gpu/stockham/multi_pass.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -99,15 +100,15 @@ void real_to_complex(Context<Space>& context, RealToComplex<Real> const& batch) 
   job.exit.scale /= 2;
   RootTable<Real> const roots = roots_for<Real>(context, length);
   bool const writes_from_legs =
-      in_stride == 1 && out_stride == 1 && arch::is_aligned(batch.out, sizeof(Complex<Real>));
+      in_stride == 1 && out_stride == 1 && backend::is_aligned(batch.out, sizeof(Complex<Real>));
   if (can_park<Real>(context, half, writes_from_legs)) {
     job.exit.untangle = {half, roots, std::exchange(job.exit.scale, 1)};
     return run_job(context, job, half);
   }
   run_job(context, job, half);
   Untangle<Real> const kernel{batch, roots, batch.is_interleaved()};
-  arch::launch_elements(context.space(), "emmer::fft::untangle", batch.groups(1) * kernel.steps(),
-                        kernel);
+  launch_elements(context.space(), "emmer::fft::untangle", batch.groups(1) * kernel.steps(),
+                  kernel);
 }
 
 template <class Space, class Real>

@@ -1,0 +1,102 @@
+#pragma once
+
+// Splitting a CPU vector's lanes by a comparison.
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/simd/vector.hpp"
+
+#if defined(__SSE2__) && !defined(EMMER_DEVICE_PASS)
+#include <immintrin.h>
+#define EMMER_X86_VECTORS
+#endif
+
+namespace emmer::detail::inline EMMER_ISA::simd {
+
+/// Bit i tells whether lane i of `a` is greater than that of `b`. The lanes are signed integers.
+template <class V>
+EMMER_HOST_INLINE unsigned greater_lanes(V const& a, V const& b) {
+#ifdef EMMER_X86_VECTORS
+  constexpr bool wide = sizeof(LaneOf<V>) == 8;
+  if constexpr (sizeof(V) == 64) {
+    unsigned mask = wide ? _mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b))
+                         : _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
+    // Under sanitizers, g++ 12 can spill the narrow mask and read it back wider, with stale bits.
+    asm("" : "+r"(mask));
+    return mask;
+  } else if constexpr (sizeof(V) == 32) {
+    return wide ? _mm256_movemask_pd(__m256d(a > b)) : _mm256_movemask_ps(__m256(a > b));
+  } else {
+    return wide ? _mm_movemask_pd(__m128d(a > b)) : _mm_movemask_ps(__m128(a > b));
+  }
+#else
+  return sum_lanes(where(a > b, generate<V>([](int lane) { return LaneOf<V>{1} << lane; })));
+#endif
+}
+
+/// For each mask, the order of a vector's `Parts` that puts first the lanes whose bits are clear.
+template <int Lanes, int Parts>
+inline constexpr auto split_orders = [] {
+  std::array<std::array<std::uint8_t, Parts>, 1U << Lanes> orders{};
+  for (unsigned mask = 0; mask < orders.size(); ++mask) {
+    int place = 0;
+    for (unsigned const bit : {0U, 1U}) {
+      for (int part = 0; part < Parts; ++part) {
+        if ((mask >> (part * Lanes / Parts)) % 2 == bit) orders[mask][place++] = part;
+      }
+    }
+  }
+  return orders;
+}();
+
+/// The lanes whose bits in `mask` are clear, and then the others. For up to 8 lanes.
+template <class V>
+EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask) {
+  constexpr int lanes = lanes_of<V>;
+  if constexpr (lanes == 1) {
+    return vector;
+#ifdef EMMER_X86_VECTORS
+  } else if constexpr (sizeof(V) == 64) {
+    // The forms with no mask make GCC 12 warn of an uninitialized vector.
+    __m128i const order = _mm_loadu_si64(split_orders<lanes, 8>[mask].data());
+    return V(_mm512_maskz_permutexvar_epi64(0xff, _mm512_maskz_cvtepu8_epi64(0xff, order),
+                                            __m512i(vector)));
+  } else if constexpr (sizeof(V) == 32) {
+    __m128i const order = _mm_loadu_si64(split_orders<lanes, 8>[mask].data());
+    return V(_mm256_permutevar8x32_epi32(__m256i(vector), _mm256_cvtepu8_epi32(order)));
+#endif
+  } else {
+#if !defined(__clang__) && (defined(__SSSE3__) || defined(__ARM_NEON))
+    using Bytes = Vector<std::uint8_t, sizeof(V)>;
+    return V(
+        __builtin_shuffle(Bytes(vector), load<Bytes>(split_orders<lanes, sizeof(V)>[mask].data())));
+#else
+    return generate<V>([&](int lane) { return vector[split_orders<lanes, lanes>[mask][lane]]; });
+#endif
+  }
+}
+
+/// Stores the lanes whose bits in `mask` are clear from `front` on, and the others so that they end
+/// at `back`. It may also write the rest of a vector's room at each; those two must be the same
+/// room, or apart.
+template <class V, class T>
+EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* back) {
+  if constexpr (lanes_of<V> == 16) {
+#ifdef EMMER_X86_VECTORS
+    // Compressing straight to memory is very slow on some AMD cores.
+    int const count = std::popcount(mask);
+    store(front, _mm512_maskz_compress_epi32(_mm512_knot(mask), __m512i(vector)));
+    _mm512_mask_storeu_epi32(back - count, (1U << count) - 1,
+                             _mm512_maskz_compress_epi32(mask, __m512i(vector)));
+#endif
+  } else {
+    V const split = split_lanes(vector, mask);
+    store(front, split);
+    store(back - lanes_of<V>, split);
+  }
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::simd

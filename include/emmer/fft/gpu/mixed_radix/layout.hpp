@@ -1,0 +1,99 @@
+#pragma once
+
+// Where a grid lies in the wide kernel's scratch, given a radix for each digit of a position. A
+// single transform is a grid of one axis.
+
+#include <type_traits>
+#include <vector>
+
+#include "emmer/fft/gpu/mixed_radix/kernel.hpp"
+#include "emmer/fft/grid_shape.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+enum class WideKind { complex, real, inverse_real };
+
+template <class In, class Out>
+inline constexpr WideKind wide_kind = is_complex<In> ? WideKind::inverse_real : WideKind::real;
+template <class Real>
+inline constexpr WideKind wide_kind<Complex<Real>, Complex<Real>> = WideKind::complex;
+
+/// What one stage transforms. The innermost axis has the first digits, from its most significant.
+struct WideDigit {
+  int form;
+  int radix;
+  int gap;  ///< Along its axis.
+  int cell_step;
+  int output_step;
+};
+
+struct WideLayout {
+  WideKind kind = WideKind::complex;
+  WideDigit digits[max_wide_stages] = {};
+  int stage_count = 0;
+  int columns = 0;
+  WideRows rows = {};
+  int width = 1;  ///< The transforms of a team.
+  int team_size = 0;
+  int prime_pairs = 0;  ///< PrimeSums::pairs, for the precision.
+
+  WideLayout() = default;
+
+  /// With all rows in scratch at once.
+  WideLayout(WideKind given_kind, GridShape const& shape, std::vector<int> const& forms,
+             int given_prime_pairs)
+      : kind(given_kind), prime_pairs(given_prime_pairs) {
+    int const first_radix = wide_radices[forms.front()];
+    columns = shape.points() / first_radix;
+    int axis = 0;
+    int gap = shape.extents[0];
+    int axis_cells = 1;
+    int done = 1;
+    for (int const form : forms) {
+      if (gap == 1) {
+        axis_cells = done / first_radix;
+        gap = shape.extents[++axis];
+      }
+      int const radix = form == prime_form ? gap : wide_radices[form];
+      gap /= radix;
+      digits[stage_count++] = {form, radix, gap, gap * axis_cells, done};
+      done *= radix;
+    }
+    int const half = kind == WideKind::real ? first_radix / 2 + 1 : (first_radix + 1) / 2;
+    int const count = kind == WideKind::complex ? first_radix : half;
+    rows = {count, count, columns | 1, kind == WideKind::complex ? columns : columns / 2 + 1};
+    digits[0].cell_step = rows.pitch;
+  }
+
+  int turns() const { return static_cast<int>(ceil_div(rows.count, rows.at_once)); }
+  int row_cell(int transform, int row) const {
+    return (transform * rows.at_once + row) * rows.pitch;
+  }
+  int cells() const { return row_cell(width, 0); }
+
+  /// The radix of PrimeSums, or 0.
+  int prime() const {
+    WideDigit const& last = digits[stage_count - 1];
+    return last.form == prime_form ? last.radix : 0;
+  }
+
+  /// The threads that share a butterfly.
+  int parts(int s) const {
+    return digits[s].form == prime_form ? static_cast<int>(ceil_div(prime() / 2, prime_pairs)) : 1;
+  }
+
+  /// Of a team, in one turn. Each part counts as one.
+  int butterflies(int s) const {
+    return width * parts(s) *
+           (s == 0 ? rows.first_butterflies : rows.at_once * (columns / digits[s].radix));
+  }
+  int rounds(int s) const { return static_cast<int>(ceil_div(butterflies(s), team_size)); }
+
+  WideStage stage(int s) const {
+    WideDigit const& digit = digits[s];
+    return {digit.form, rounds(s), digit.cell_step, s == 0 ? digit.gap : digit.output_step,
+            digit.gap > 1};
+  }
+};
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -1,0 +1,212 @@
+#pragma once
+
+// What one launch does: it reads many transforms that fit in scratch, and writes them once.
+//
+// A longer transform is a grid whose columns a pass transforms. Element e of column c then has the
+// position e * columns + c in the whole. Otherwise there is one column, and the position is e.
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstdint>
+
+#include "emmer/backend/intrinsics.hpp"
+#include "emmer/backend/memory.hpp"
+#include "emmer/core/complex.hpp"
+#include "emmer/core/integer.hpp"
+#include "emmer/fft/batch.hpp"
+#include "emmer/fft/math/butterfly.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+template <class Real>
+using AlignedComplex = backend::Pack<Real, 2>;
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> load_entry(AlignedComplex<Real> const* entry) {
+  auto const pack = backend::load_read_only(entry);
+  return {pack.element[0], pack.element[1]};
+}
+
+/// exp(-2 pi i k / n). For a large n it is the product of two entries.
+template <class Real>
+struct RootTable {
+  AlignedComplex<Real> const* fine = nullptr;
+  AlignedComplex<Real> const* coarse = nullptr;
+  int fine_bits = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Complex<Real> operator()(Index k) const {
+    if (coarse == nullptr) return load_entry(fine + k);
+    return load_entry(fine + (k & ((1 << fine_bits) - 1))) * load_entry(coarse + (k >> fine_bits));
+  }
+};
+
+/// A position, as an element and a column.
+struct Bound {
+  int element = 0;
+  int column = 0;
+
+  static Bound in_grid(Index position, Index columns, Index length) {
+    position = lesser(position, columns * length);
+    return {static_cast<int>(position / columns), static_cast<int>(position % columns)};
+  }
+
+  /// How many elements of a column lie before it.
+  KOKKOS_FORCEINLINE_FUNCTION int elements_of(int other_column) const {
+    return element + (other_column < column ? 1 : 0);
+  }
+};
+
+/// The positions that exist in memory. The others read as zero, and are not written.
+struct Window {
+  Range positions = {0, 0};
+  Bound begin = {};  ///< The launch fills these in.
+  Bound end = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int element, int column) const {
+    return element >= begin.elements_of(column) && element < end.elements_of(column);
+  }
+};
+
+/// Complex elements in memory, whose parts need not be neighbours: they may be the even and the odd
+/// samples of a real signal, or have no imaginary part. Distances count reals.
+template <class T>
+struct Port {
+  T* data;
+  Index step;
+  Index im_offset;
+  Window re;
+  Window im;
+  bool whole = false;  ///< Whether an element is one aligned word. The launch finds out.
+};
+
+/// Where one transform lies, or how far it is from its neighbour.
+struct Offsets {
+  Index in = 0;
+  Index out = 0;
+  Index filter = 0;
+  int column = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Offsets moved(std::uint32_t count, Offsets const& stride) const {
+    return {in + count * stride.in, out + count * stride.out, filter + count * stride.filter,
+            column + static_cast<int>(count) * stride.column};
+  }
+};
+
+/// One index of the transforms of a pass: an axis of the batch, or a digit of the position.
+struct Axis {
+  Index extent = 1;
+  Offsets stride;
+};
+
+inline constexpr int batch_axes = max_rank - 1;
+inline constexpr int max_passes = 4;
+inline constexpr int max_axes = batch_axes + max_passes - 1;
+
+/// A real signal of even length is transformed as `pairs` complex elements, and the two spectra are
+/// turned into each other with the roots of that length.
+template <class Real>
+struct Pairing {
+  Index pairs = 0;
+  RootTable<Real> roots = {};
+  Real scale = 1;  ///< Of the result, where it costs nothing.
+};
+
+/// What happens to elements once read, in this order.
+template <class Real>
+struct Entry {
+  bool conjugate = false;
+  /// If not 0, the input is half of a real signal's spectrum. Element 0 then loses its imaginary
+  /// part, and is multiplied by this.
+  Real first_weight = 0;
+  Pairing<Real> tangle = {};
+  Index position_step = 0;  ///< For `tangle`: the reals between neighbouring positions.
+  AlignedComplex<Real> const* chirp = nullptr;
+};
+
+/// What happens to elements before they are written, in this order.
+template <class Real>
+struct Exit {
+  AlignedComplex<Real> const* chirp = nullptr;  ///< Its conjugate is the factor.
+  Real scale = 1;
+  bool conjugate = false;
+  Pairing<Real> untangle = {};
+  bool to_pair_filter = false;  ///< Whether `untangle` gives that, and not the signal's spectrum.
+};
+
+/// With a filter, a pass transforms, multiplies, conjugates, and transforms again.
+template <class Real>
+struct Filter {
+  AlignedComplex<Real> const* spectrum = nullptr;
+  Index step = 0;
+  /// If not 0, the signal is real and read as so many pairs. The spectrum then has a factor for
+  /// each element, and after those one for the conjugate of each one's mirror image.
+  Index pairs = 0;
+};
+
+template <class Real>
+struct Pass {
+  Port<Real const> in;
+  Port<Real> out;
+  Axis axes[max_axes] = {};
+  Entry<Real> entry = {};
+  Exit<Real> exit = {};
+  Filter<Real> filter = {};
+  int columns = 1;
+  /// Where a pass continues a transform, element e of column c is first multiplied by root
+  /// e * c * twiddle_unit.
+  RootTable<Real> twiddles = {};
+  int twiddle_unit = 0;
+  /// A pass that goes the other way than the one before starts on data that is still in the cache.
+  bool backwards = false;
+  /// For a Pairing, the launch fills in what a leg's root is that of a thread's first leg times.
+  Complex<Real> leg_roots[max_radix] = {};
+};
+
+template <class T>
+Port<T> complex_port(T* data, Index stride, Range positions) {
+  return {data, 2 * stride, 1, {positions}, {positions}};
+}
+
+template <class T>
+Port<T> real_port(T* data, Index stride, Range positions) {
+  return {data, stride, 0, {positions}, {}};
+}
+
+/// Samples 2 p and 2 p + 1 as element p.
+template <class T>
+Port<T> pair_port(T* data, Index stride, Range samples) {
+  return {data,
+          2 * stride,
+          stride,
+          {{ceil_div(samples.begin, 2), ceil_div(samples.end, 2)}},
+          {{samples.begin / 2, samples.end / 2}}};
+}
+
+template <class Real, class In, class Out>
+std::array<Dimension, batch_axes> dimensions_of(Batch<Real, In, Out> const& batch) {
+  return {batch.across, batch.outer[0], batch.outer[1]};
+}
+
+/// Whether each of the batch's real lines starts on a word of two samples.
+template <class Real, class In, class Out>
+bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
+  void const* const samples = is_complex<In> ? static_cast<void const*>(batch.out) : batch.in;
+  bool aligned = backend::is_aligned(samples, sizeof(Complex<Real>));
+  for (Dimension const& axis : dimensions_of(batch))
+    aligned &= axis.extent == 1 || (is_complex<In> ? axis.out_stride : axis.in_stride) % 2 == 0;
+  return aligned;
+}
+
+template <class Real, class In, class Out>
+Pass<Real> pass_over(Batch<Real, In, Out> const& batch, Port<Real const> in, Port<Real> out) {
+  Pass<Real> pass{in, out};
+  pass.exit.scale = batch.scale;
+  Axis* axis = pass.axes;
+  for (Dimension const& dimension : dimensions_of(batch)) {
+    *axis++ = {dimension.extent,
+               {dimension.in_stride * reals_in<In>, dimension.out_stride * reals_in<Out>}};
+  }
+  return pass;
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -1,0 +1,255 @@
+#pragma once
+
+// How a length is cut into stages, and a long one into passes.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <vector>
+
+#include "emmer/backend/space.hpp"
+#include "emmer/fft/gpu/stockham/kernel.hpp"
+#include "emmer/fft/math/butterfly.hpp"
+#include "emmer/fft/math/factors.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+/// The stages of a length. There are none if it is too long, or has too large a prime.
+class Radices {
+ public:
+  explicit Radices(Index length) : length_(length) {
+    if (length > backend::max_scratch_bytes / 4) return;
+    int const prime = static_cast<int>(rough_part(length));
+    if (prime == 1) {
+      there_ = best_after({});
+      back_ = best_after({{there_.steps.back().legs, there_.steps.back().legs}});
+    } else if (prime <= max_prime) {
+      prime_ = prime;
+      Steps const found = best_after({{1, moving_legs()}});
+      there_ = {found.steps, found.cost + prime_cost()};
+    }
+    if (prime_ > 0)
+      needs_there_ = {max_radix, static_cast<int>(length) / prime_ * threads_a_prime_dft()};
+    needs_there_ = with_steps(needs_there_, there_.steps);
+    needs_both_ways_ = with_steps(needs_there_, back_.steps);
+  }
+
+  std::vector<Step> const& there() const { return there_.steps; }
+  /// The stages of a convolution's second transform, which starts on the legs that the first ends
+  /// on.
+  std::vector<Step> const& back() const { return back_.steps; }
+
+  /// The radix of the PrimeStage, or 0.
+  int prime() const { return prime_; }
+  int threads_a_prime_dft() const { return static_cast<int>(ceil_div(prime_ / 2, max_pairs)); }
+  int gap(Step step) const { return static_cast<int>(ceil_div(length_, step.legs)); }
+
+  /// Roughly the instructions an element.
+  double cost() const { return there_.cost; }
+
+  /// The same where a wave's threads run across transforms, and so share a prime stage's roots.
+  double interleaved_cost() const { return cost() - unshared_roots_cost(); }
+
+  /// Of a convolution. Its threads are those of the stage with the fewest legs, and idle in others.
+  double cost_there_and_back() const {
+    double const threads = needs_both_ways_.threads;
+    return (there_.cost + back_.cost) * std::cbrt(threads / static_cast<double>(length_));
+  }
+
+  /// A first stage writes with a stride of its radix, which a multiple of 4 would send to few
+  /// banks.
+  static int padding_after(Step first) { return first.radix % 4 == 0 ? first.radix : 0; }
+
+  /// What a transform takes of a team.
+  struct Needs {
+    int legs = 0;
+    int threads = 0;
+    int cells = 0;
+  };
+
+  Needs needs(bool there_and_back) const {
+    return there_and_back ? needs_both_ways_ : needs_there_;
+  }
+
+  /// How many transforms a team can take. Parking them needs scratch for both parts at once.
+  template <class Real>
+  int capacity(bool there_and_back, bool parks) const {
+    if (there().empty() || (there_and_back && back().empty())) return 0;
+    Needs const each = needs(there_and_back);
+    bool const in_one_turn = parks || prime_ > 0;
+    int const cell_bytes = in_one_turn ? 2 * sizeof(Real) : sizeof(Real);
+    // Turns of half a double are worth it only to spare a pass.
+    bool const fits_alone = !in_one_turn && 4 * each.cells <= backend::max_scratch_bytes;
+    return lesser(
+        max_threads<Real>(each.legs) / each.threads,
+        greater(backend::max_scratch_bytes / cell_bytes / each.cells, fits_alone ? 1 : 0));
+  }
+
+  /// Whether a team can take one transform, and park half of it.
+  template <class Real>
+  bool parks_half() const {
+    return capacity<Real>(false, false) > 0 &&
+           needs_there_.cells * sizeof(Real) <= backend::max_scratch_bytes;
+  }
+
+ private:
+  static constexpr int max_prime = 127;
+
+  struct Steps {
+    std::vector<Step> steps = {};
+    double cost = std::numeric_limits<double>::infinity();
+  };
+
+  Needs with_steps(Needs most, std::vector<Step> const& steps) const {
+    for (Step const step : steps) {
+      int const padding = padding_after(steps.front());
+      int const cells = step.legs * gap(step);
+      most = {greater(most.legs, step.legs), greater(most.threads, gap(step)),
+              greater(most.cells, padding > 0 ? cells + cells / padding : cells | 1)};
+    }
+    return most;
+  }
+
+  double unshared_roots_cost() const { return length_ < Index{8} * prime_ ? 2 * prime_ : 0; }
+  double prime_cost() const { return 15 + 3 * prime_ + unshared_roots_cost(); }
+  int moving_legs() const {
+    return static_cast<int>(ceil_div(length_, ceil_div(length_, max_radix)));
+  }
+
+  /// A thread pays for each stage whatever its legs, and the fewest of those set how much data the
+  /// device has in flight.
+  double cost_of(std::vector<Step> const& steps) const {
+    double cost = 0;
+    int fewest_legs = max_radix;
+    for (auto const [radix, legs] : steps) {
+      cost += 130.0 / legs + 8 + 3 * std::log2(radix) + (radix == 11 || radix == 13 ? 6 : 0);
+      fewest_legs = lesser(fewest_legs, legs);
+    }
+    // Short runs of neighbours are slow to read, and go through scratch to be written.
+    return cost + 300.0 / fewest_legs + (gap(steps.front()) < 8 ? 5 : 0) +
+           (gap(steps.back()) < 8 ? 15 : 0);
+  }
+
+  Steps best_after(std::vector<Step> first) const {
+    auto const rest =
+        static_cast<int>(length_ / greater(prime_, 1) / (first.empty() ? 1 : first[0].radix));
+    if (rest == 1 && (first.empty() || prime_ > 0)) first.push_back({1, moving_legs()});
+    Steps best;
+    search(rest, max_radix, first, best);
+    return best;
+  }
+
+  void search(int rest, int most, std::vector<Step>& trial, Steps& best) const {
+    auto const consider = [&] {
+      if (double const cost = cost_of(trial); cost < best.cost) best = {trial, cost};
+    };
+    if (rest == 1) {
+      consider();
+      return;
+    }
+    if (std::ssize(trial) == max_stages / 2) return;
+    for (int radix = lesser(most, rest); radix > 1; --radix) {
+      if (rest % radix != 0) continue;
+      trial.push_back({radix, radix});
+      search(rest / radix, radix, trial, best);
+      trial.pop_back();
+    }
+    for (int form = max_radix + 1; form <= last_form && !trial.empty(); ++form) {
+      Step const last = step_of(form);
+      // Its legs must be evenly spaced, in the transform and in padded scratch.
+      int const period = last.legs * greater(padding_after(trial.front()), 1);
+      if (last.radix != rest || length_ % period != 0) continue;
+      trial.push_back(last);
+      consider();
+      trial.pop_back();
+    }
+  }
+
+  Index length_;
+  int prime_ = 0;
+  Steps there_;
+  Steps back_;
+  Needs needs_there_;
+  Needs needs_both_ways_;
+};
+
+/// The lengths of the columns of each pass, two or more. There are none if the length has a
+/// large prime.
+template <class Real>
+class ColumnSearch {
+ public:
+  static std::vector<int> best_for(Index length) {
+    return ColumnSearch(length).best(length).lengths;
+  }
+
+ private:
+  struct Choice {
+    double cost = std::numeric_limits<double>::infinity();
+    std::vector<int> lengths = {};
+  };
+
+  explicit ColumnSearch(Index length) {
+    constexpr int longest = 2048;
+    for (int column = 2; column <= longest && column < length; ++column) {
+      if (length % column == 0) costs_.emplace(column, cost_of(column));
+    }
+    best_[1] = {0};
+  }
+
+  /// In the units of Radices::cost. A pass waits for memory, and longer if its tiles use little of
+  /// each line, or straddle sectors.
+  static double cost_of(int column) {
+    Radices const radices(column);
+    constexpr int element_bytes = 2 * sizeof(Real);
+    int const width =
+        lesser(radices.capacity<Real>(radices.prime() == 0, false), 128 / element_bytes);
+    if (width == 0) return std::numeric_limits<double>::infinity();
+    bool const in_turn = radices.capacity<Real>(false, true) < width;
+    bool const one_team = 2 * width * radices.needs(false).threads > max_threads<Real>(max_radix);
+    return 150 + radices.cost() * (in_turn ? 0.6 : 0.4) + 3000.0 / (width * element_bytes) +
+           (one_team ? 60 : 0) + (column * element_bytes % 32 == 0 ? 0 : 15) + 1000.0 / column;
+  }
+
+  Choice const& best(Index length) {
+    if (auto const known = best_.find(length); known != best_.end()) return known->second;
+    Choice choice;
+    for (auto const& [column, cost] : costs_) {
+      if (length % column != 0) continue;
+      Choice const& rest = best(length / column);
+      if (rest.cost + cost < choice.cost && std::ssize(rest.lengths) < max_passes) {
+        choice = {rest.cost + cost, rest.lengths};
+        choice.lengths.push_back(column);
+      }
+    }
+    // Short columns go first, where there are no twiddles to share among their few threads.
+    std::ranges::sort(choice.lengths);
+    return best_[length] = choice;
+  }
+
+  std::map<int, double> costs_;
+  std::map<Index, Choice> best_;
+};
+
+/// The quickest length of `least` or more for a convolution of padded data. If `parks`, only one
+/// that a single pass can take, or else 0.
+template <class Real>
+Index padded_length(Index least, bool parks) {
+  Index best = 0;
+  double best_cost = std::numeric_limits<double>::infinity();
+  Index const most = lesser<Index>(lesser(Index{1} << ceil_log2(least), least * 3 / 2),
+                                   backend::max_scratch_bytes / 4);
+  for (Index length = next_fast_length(least); length <= most;
+       length = next_fast_length(length + 1)) {
+    Radices const radices(length);
+    double const cost = radices.cost_there_and_back() * static_cast<double>(length);
+    if (cost < best_cost && radices.capacity<Real>(true, parks) > 0) {
+      best = length;
+      best_cost = cost;
+    }
+  }
+  // A multiple of 256 can be cut into columns whose rows are whole lines.
+  return best != 0 || parks ? best : 256 * next_fast_length(ceil_div(least, 256));
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

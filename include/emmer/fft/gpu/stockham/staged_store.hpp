@@ -1,0 +1,82 @@
+#pragma once
+
+// Writes a tile from scratch, in the order of memory, where a thread's legs would make short runs.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/memory.hpp"
+#include "emmer/fft/gpu/stockham/load_store.hpp"
+#include "emmer/fft/gpu/stockham/real_pairs.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION void write_element(Port<Real> const& out, Index offset,
+                                               Complex<Real> value, bool has_re = true,
+                                               bool has_im = true) {
+  if (out.whole) {
+    if (has_re) write_whole(out.data + offset, value);
+  } else {
+    if (has_re) out.data[offset] = value.re;
+    if (has_im) out.data[offset + out.im_offset] = value.im;
+  }
+}
+
+/// Calls write(transform's offsets, place) for each place of the tile that `writers` numbers.
+template <class Team, class Write>
+KOKKOS_FORCEINLINE_FUNCTION void for_written_places(Team const& team, int team_size,
+                                                    Tiling const& tiling, Tile const& tile,
+                                                    Write const& write) {
+  int const width = tiling.writers.across ? tiling.width : tile.count;
+  EMMER_NO_UNROLL
+  for (int number = team.rank(); number < width * tiling.written_length; number += team_size) {
+    Place const place = tiling.writers.place(number);
+    if (place.transform < tile.count) write(tiling.offsets(tile, place.transform), place);
+  }
+}
+
+template <class Team, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void write_parked(Team const& team, int team_size,
+                                              Pass<Real> const& pass, Tiling const& tiling,
+                                              Tile const& tile) {
+  Port<Real> const& out = pass.out;
+  auto const parked = [&](Place place) { return read_cell<Real>(team, tiling.cell(place)); };
+  if (tiling.output_is_dense) {
+    backend::StridedPointer addresses(out.data + tile.first.out + 2 * team.rank(), 2 * team_size);
+    int const spare_cells = tiling.transform_pitch - tiling.written_length;
+    for (int number = team.rank(); number < tile.count * tiling.written_length;
+         number += team_size) {
+      write_whole(
+          addresses.next(),
+          read_cell<Real>(team, number + tiling.writers.run.quotient(number) * spare_cells));
+    }
+  } else if (pass.exit.untangle.pairs == 0) {
+    for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
+      write_element(out, offsets.out + place.element * out.step, parked(place),
+                    out.re.has(place.element, offsets.column),
+                    out.im.has(place.element, offsets.column));
+    });
+  } else {
+    for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
+      Real const scale = pass.exit.untangle.scale;
+      int const k = place.element;
+      auto const pairs = static_cast<int>(pass.exit.untangle.pairs);
+      int const other = pairs - k;
+      Complex<Real> const own = parked(place);
+      Complex<Real> const mirror = parked({place.transform, k == 0 ? 0 : other});
+      Complex<Real> const root = load_entry(pass.exit.untangle.roots.fine + k) * scale;
+      if (pass.exit.to_pair_filter) {
+        Complex<Real> const factor = mirror_factor(own, mirror, root);
+        write_whole(out.data + offsets.out + k * out.step, own - factor);
+        write_whole(out.data + offsets.out + (pairs + k) * out.step, factor);
+      } else {
+        write_element(out, offsets.out + k * out.step, untangle(own, mirror, root, scale));
+        write_element(out, offsets.out + other * out.step,
+                      untangle(mirror, own, mirrored(root), scale));
+      }
+    });
+  }
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -1,0 +1,150 @@
+#pragma once
+
+// What a Context keeps for a length, through plan_for.
+
+#include <Kokkos_Core.hpp>
+#include <vector>
+
+#include "emmer/backend/space.hpp"
+#include "emmer/core/context.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/fft/gpu/stockham/pass.hpp"
+#include "emmer/fft/gpu/stockham/radices.hpp"
+#include "emmer/fft/math/roots.hpp"
+#include "emmer/fft/table_cache.hpp"
+#include "emmer/primitives/divisor.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+template <class Real, class Space>
+class Table {
+ public:
+  Table() = default;
+  Table(Space const& space, std::vector<Complex<Real>> const& entries) {
+    if (!entries.empty())
+      entries_ = upload<AlignedComplex<Real>>(space, "emmer::fft::table", entries);
+  }
+
+  AlignedComplex<Real>* data() const { return entries_.data(); }
+  Index bytes() const { return static_cast<Index>(entries_.size() * sizeof(Complex<Real>)); }
+
+ private:
+  Kokkos::View<AlignedComplex<Real>*, typename Space::memory_space> entries_;
+};
+
+/// The stages of a length, whether or not a pass can take it.
+struct RadixPlan : Radices {
+  template <class Space>
+  RadixPlan(Context<Space>& /*context*/, Index length) : Radices(length) {}
+  static Index bytes() { return 0; }
+};
+
+/// The roots of a prime stage. Then for each stage there and back, and each of its legs 1, 2, 4 and
+/// 8, the twiddles of its threads.
+template <class Real, class Space>
+class StagePlan {
+ public:
+  StagePlan(Context<Space>& context, Index length) {
+    Radices const& radices = plan_for<RadixPlan>(context, length);
+    Roots<Real> const root(length);
+    std::vector<Complex<Real>> entries;
+    Index const prime = radices.prime();
+    for (Index n = 1; n <= prime / 2; ++n) {
+      for (Index k = 1; k <= round_up(prime / 2, max_pairs); ++k) {
+        entries.push_back(root(n * k % prime * (length / prime)));
+      }
+    }
+    add_stages(radices.there(), length, greater<Index>(prime, 1), root, entries);
+    add_stages(radices.back(), length, 1, root, entries);
+    table_ = {context.space(), entries};
+  }
+
+  /// With the fields that do not depend on the tile.
+  std::vector<Stage> const& stages() const { return stages_; }
+  AlignedComplex<Real> const* table() const { return table_.data(); }
+  Index bytes() const { return table_.bytes(); }
+
+ private:
+  void add_stages(std::vector<Step> const& steps, Index length, Index done, Roots<Real> const& root,
+                  std::vector<Complex<Real>>& entries) {
+    for (auto const [radix, legs] : steps) {
+      Index const gap = ceil_div(length, legs);
+      Index const distinct = lesser(done, gap);
+      int const padding = Radices::padding_after(steps.front());
+      stages_.push_back({.radix = radix,
+                         .legs = legs,
+                         .form = form_of({radix, legs}),
+                         .gap = Divisor::of(gap),
+                         .done = Divisor::of(distinct),
+                         .twiddles = static_cast<int>(entries.size()),
+                         .padding = padding > 0 ? Divisor::of(padding) : Divisor{}});
+      for (Index leg = 1; leg < radix && done > 1; leg *= 2) {
+        for (Index k = 0; k < distinct; ++k)
+          entries.push_back(root(leg * k * (length / done / radix)));
+      }
+      done *= radix;
+    }
+  }
+
+  std::vector<Stage> stages_;
+  Table<Real, Space> table_;
+};
+
+/// The roots of unity of an order.
+template <class Real, class Space>
+class RootPlan {
+ public:
+  RootPlan(Context<Space>& context, Index order)
+      : fine_bits_(order > max_whole_table ? (ceil_log2(order) + 1) / 2 : 0) {
+    Roots<Real> const root(order);
+    std::vector<Complex<Real>> entries;
+    Index const fine = fine_bits_ == 0 ? order : Index{1} << fine_bits_;
+    entries.reserve(fine + ceil_div(order, fine));
+    for (Index k = 0; k < fine; ++k) entries.push_back(root(k));
+    for (Index k = 0; k < order && fine_bits_ > 0; k += fine) entries.push_back(root(k));
+    table_ = {context.space(), entries};
+  }
+
+  RootTable<Real> roots() const {
+    return {table_.data(), fine_bits_ == 0 ? nullptr : table_.data() + (1 << fine_bits_),
+            fine_bits_};
+  }
+  Index bytes() const { return table_.bytes(); }
+
+ private:
+  /// Covers every real length whose pairs can be parked in scratch.
+  static constexpr Index max_whole_table = backend::max_scratch_bytes / sizeof(Real);
+
+  int fine_bits_;
+  Table<Real, Space> table_;
+};
+
+template <class Real, class Space>
+RootTable<Real> roots_for(Context<Space>& context, Index order) {
+  return plan_for<RootPlan<Real, Space>>(context, order).roots();
+}
+
+template <class Real>
+struct ColumnPlan {
+  std::vector<int> lengths;
+
+  template <class Space>
+  ColumnPlan(Context<Space>& /*context*/, Index length)
+      : lengths(ColumnSearch<Real>::best_for(length)) {}
+  static Index bytes() { return 0; }
+};
+
+/// What padded_length says, which takes too long to ask on each call.
+template <class Real>
+struct PaddingPlan {
+  Index length;
+  Index parked_length;
+
+  template <class Space>
+  PaddingPlan(Context<Space>& /*context*/, Index least)
+      : length(padded_length<Real>(least, false)),
+        parked_length(padded_length<Real>(least, true)) {}
+  static Index bytes() { return 0; }
+};
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

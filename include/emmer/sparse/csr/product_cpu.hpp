@@ -1,0 +1,181 @@
+#pragma once
+
+// Each thread takes an equal stretch of the merge path: the rows and entries, in order.
+
+#include "emmer/backend/compiler.hpp"
+#include "emmer/backend/prefetch.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/primitives/launch.hpp"
+#include "emmer/primitives/search.hpp"
+#include "emmer/sparse/csr/arrays.hpp"
+#include "emmer/sparse/csr/index_check_cpu.hpp"
+#include "emmer/sparse/csr/samples_cpu.hpp"
+#include "emmer/sparse/csr/short_rows_cpu.hpp"
+#include "emmer/sparse/terms_cpu.hpp"
+#include "emmer/sparse/vectors.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::sparse {
+
+template <class Csr>
+EMMER_HOST_INLINE void prefetch_entries(Csr const& csr, Index entry) {
+  backend::prefetch(csr.columns.data + entry, columns_ahead_bytes<Csr>);
+  backend::prefetch(csr.values.data + entry, backend::stream_ahead_bytes);
+}
+
+template <bool InLanes, class Csr, class Vectors>
+EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors const& vectors,
+                                                    Range entries) {
+  constexpr bool contiguous = Vectors::contiguous;
+  typename Vectors::Sum sum{};
+  auto [entry, end] = entries;
+  if constexpr (contiguous && InLanes) {
+    using T = Terms<typename Vectors::Sum, gathered_bytes>;
+    auto const* const x = vectors.operands.x.data;
+    if (end - entry >= 2 * T::count) {
+      typename T::V even{};
+      typename T::V odd{};
+      for (; entry + 2 * T::count <= end; entry += 2 * T::count) {
+        prefetch_entries(csr, entry + 2 * T::count);
+        even += T::of_entries(csr, x, entry);
+        odd += T::of_entries(csr, x, entry + T::count);
+      }
+      if (entry + T::count <= end) {
+        even += T::of_entries(csr, x, entry);
+        entry += T::count;
+      }
+      sum = T::total(even + odd);
+    }
+  }
+  for (; entry < end; ++entry) {
+    if constexpr (contiguous) backend::keep_scalar(entry);
+    sum += times(csr.values.template at<contiguous>(entry),
+                 vectors.x(static_cast<Index>(csr.columns.template at<contiguous>(entry))));
+  }
+  return sum;
+}
+
+/// Without lanes the loop is a tight one, which matters where rows have a few entries.
+template <bool InLanes, class Csr, class Vectors>
+EMMER_NO_INLINE void multiply_each_row(Csr const csr, Vectors const all_vectors, Range rows,
+                                       Index entry) {
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    Index const end = csr.start(row + 1);
+    prefetch_entries(csr, entry);
+    for (Index bundle = 0; bundle < all_vectors.bundles(); ++bundle) {
+      auto const& vectors = all_vectors.bundle(bundle);
+      vectors.update(csr.row_number(row), sum_entries<InLanes>(csr, vectors, {entry, end}));
+    }
+    entry = end;
+  }
+}
+
+/// Where nearly every element of x is a cache miss. A core has more prefetches to its L2 cache
+/// under way than loads.
+template <class Csr, class Vectors>
+EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vectors, Range rows,
+                                             Index entry) {
+  constexpr Index entries_ahead = 128;
+  auto const* const x = vectors.operands.x.data;
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    Index const end = csr.start(row + 1);
+    auto const* const later_columns = csr.columns.data + lesser(entries_ahead, csr.nnz - end);
+    prefetch_entries(csr, entry);
+    typename Vectors::Sum sum{};
+    for (; entry < end; ++entry) {
+      backend::keep_scalar(entry);
+      backend::prefetch(x + later_columns[entry]);
+      sum += times(csr.values.data[entry], x[csr.columns.data[entry]]);
+    }
+    vectors.update(csr.row_number(row), sum);
+  }
+}
+
+/// The first row is taken from `entry` on.
+template <class Csr, class Vectors>
+void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index entry) {
+  if (rows.begin == rows.end) return;
+  check_offsets(csr, lies_within({entry, csr.start(rows.end)}, csr.nnz));
+  auto* loop = multiply_each_row<false, Csr, Vectors>;
+  if constexpr (Vectors::contiguous) {
+    using Sum = typename Vectors::Sum;
+    Index const count = rows.end - rows.begin;
+    Index const entries = csr.start(rows.end) - entry;
+    bool const scatters = is_scattered<Sum>(csr, rows);
+    if constexpr (std::floating_point<Sum>) {
+      if (!scatters && suits_term_buffer(count, entries)) {
+        if (auto const lengths = sample_lengths(csr, rows); !lengths.repeat)
+          return multiply_short_rows(csr, vectors.operands, rows, entry, lengths.usual);
+      }
+    }
+    if (scatters) {
+      loop = multiply_scattered_rows<Csr, Vectors>;
+    } else if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count) {
+      loop = multiply_each_row<true, Csr, Vectors>;
+    }
+  }
+  for (CheckedBlocks blocks(csr, rows, entry); !blocks.is_done(); entry = blocks.entry())
+    loop(csr, vectors, blocks.next(csr), entry);
+}
+
+struct PathPoint {
+  Index row;
+  Index entry;
+};
+
+/// Shorter rows are never split among threads.
+inline constexpr Index min_split_row = 1024;
+
+/// The point that has about `steps` rows and entries before it.
+template <class Csr>
+PathPoint point_after(Csr const& csr, Index steps) {
+  Index const row =
+      first_where({0, csr.rows}, [&](Index i) { return csr.start(i + 1) >= steps - i; });
+  // The search has passed over the rows before this one, and others may be left out after it.
+  Range const entries{csr.start(row), csr.start(lesser(row + 1, csr.rows))};
+  check_offsets(csr, csr.start(0) <= entries.begin && lies_within(entries, csr.start(csr.rows)));
+  bool const splits = row < csr.rows && csr.length(row) >= min_split_row;
+  return {row, splits ? steps - row : csr.start(row)};
+}
+
+/// A thread's part of a row that it does not finish.
+template <class Sum>
+struct Carry {
+  Index row;  ///< Negative for none.
+  Sum sum;
+};
+
+template <class Space, class Vectors>
+Carry<typename Vectors::Sum>* reserve_carries(Context<Space>& context, Vectors const& vectors) {
+  return workspace<Carry<typename Vectors::Sum>>(
+      context, backend::threads_of(context.space()) * vectors.bundles());
+}
+
+/// The thread that has the end of a row updates y. The parts before are added afterwards, in order.
+template <class Space, class Csr, class Vectors>
+void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& vectors) {
+  Index const steps = csr.rows + csr.nnz;
+  Index const bundles = vectors.bundles();
+  Index const threads = lesser(threads_for_terms(context.space(), steps * bundles), steps);
+  auto* const carries = reserve_carries(context, vectors);
+  check_offsets(csr, csr.spans_all_entries());
+
+  launch_shares(context.space(), "emmer::sparse::csr_product", threads, steps,
+                [=](Range share, Index thread) {
+                  PathPoint const from = point_after(csr, share.begin);
+                  PathPoint const to = point_after(csr, share.end);
+                  multiply_rows(csr, vectors, {from.row, to.row}, from.entry);
+                  Range const rest{greater(from.entry, csr.start(to.row)), to.entry};
+                  check_column(csr, csr.unchecked_in == nullptr || has_valid_columns(csr, rest));
+                  for (Index bundle = 0; bundle < bundles; ++bundle) {
+                    carries[thread * bundles + bundle] = {
+                        rest.begin < rest.end ? to.row : -1,
+                        sum_entries<true>(csr, vectors.bundle(bundle), rest)};
+                  }
+                });
+  for (Index i = 0; i < threads * bundles; ++i) {
+    if (carries[i].row >= 0)
+      adding(vectors).bundle(i % bundles).update(csr.row_number(carries[i].row), carries[i].sum);
+  }
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -1,0 +1,42 @@
+#pragma once
+
+// A transposed copy of a CSR matrix.
+
+#include <Kokkos_Core.hpp>
+
+#include "emmer/backend/space.hpp"
+#include "emmer/core/context.hpp"
+#include "emmer/core/workspace.hpp"
+#include "emmer/sparse/csr/arrays.hpp"
+#include "emmer/sparse/csr/transpose_cpu.hpp"
+#include "emmer/sparse/csr/transpose_gpu.hpp"
+#include "emmer/sparse/sell/storage.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::sparse {
+
+/// Each row's columns are in order. Waits, and leaves nothing in the caller's Context.
+template <class Space, class Entry, class Ordinal, class Offset>
+auto transposed_copy(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
+                     Reading reading) {
+  using Memory = typename Space::memory_space;
+  char const* const label = "emmer::sparse::transposed_copy";
+  bool const conjugated = reading == Reading::conjugate_transposed;
+  auto const offsets = zeros<Offset>(space, label, csr.cols + 1);
+  auto const columns = allocate<Ordinal, Memory>(space, label, csr.nnz);
+  auto const values = allocate<Entry, Memory>(space, label, csr.nnz);
+  if (csr.nnz > 0) {
+    Context<Space> context(space);
+    if constexpr (backend::is_gpu<Space>) {
+      auto const entries = allocate<Offset, Memory>(space, label, csr.nnz);
+      auto const rows = allocate<Ordinal, Memory>(space, label, csr.nnz);
+      transpose_gpu(context, csr, {0, csr.nnz}, conjugated,
+                    {offsets.data(), columns.data(), values.data(), entries.data(), rows.data()});
+      space.fence(label);
+    } else {
+      transpose_cpu(context, csr, conjugated, offsets.data(), columns.data(), values.data());
+    }
+  }
+  return CsrMatrix<Entry, Memory, Ordinal, Offset>(csr.cols, csr.rows, offsets, columns, values);
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -1,0 +1,106 @@
+#pragma once
+
+// Which slices each conversion asks for.
+
+#include <Kokkos_Core.hpp>
+#include <limits>
+
+#include "emmer/core/errors.hpp"
+#include "emmer/primitives/launch.hpp"
+#include "emmer/sparse/csr/samples_cpu.hpp"
+#include "emmer/sparse/sell/analysis.hpp"
+#include "emmer/sparse/sell/fill.hpp"
+#include "emmer/sparse/sell/product_gpu.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::sparse {
+
+/// ELLPACK-R is refused where it needs more slots than both of these.
+inline constexpr Index max_slots_per_entry = 256;
+inline constexpr Index slots_always_allowed = Index{1} << 26;
+
+template <class Csr>
+struct LongestRow {
+  Csr csr;
+  KOKKOS_FUNCTION void operator()(Index i, Index& longest) const {
+    longest = greater(longest, csr.length(i));
+  }
+};
+
+template <class Space, class Csr>
+auto ellpack_r_storage(Space const& space, Csr const& csr) {
+  Index width = 0;
+  Kokkos::parallel_reduce("emmer::sparse::longest_row", range_policy(space, csr.rows),
+                          LongestRow<Csr>{csr}, Kokkos::Max<Index>(width));
+  width = greater(width, 0);
+
+  Index const allowed = greater(max_slots_per_entry * csr.nnz, slots_always_allowed);
+  if (width > allowed / greater(csr.rows, 1)) {
+    auto const padding =
+        static_cast<double>(width) * static_cast<double>(csr.rows) / static_cast<double>(csr.nnz);
+    refuse("to_ellpack_r", "padding ", csr.rows, " rows to the longest, of ", width,
+           ", would take ", static_cast<Index>(padding), " times the room of the ", csr.nnz,
+           " entries; to_sliced_ell or optimize suits this matrix");
+  }
+  require(width <= std::numeric_limits<int>::max() / 2, "to_ellpack_r", "a row of ", width,
+          " entries is longer than 2^30; to_sliced_ell or optimize suits this matrix");
+  return filled(space, csr,
+                plan_slices(space, csr, {.longest_row = width, .pads_to_longest = true}));
+}
+
+/// Sorted rows of up to four times the mean leave an eighth of padding at most. Beyond 1024
+/// entries, the few GPU threads of a row would keep the others waiting.
+template <class Csr>
+Index longest_row_for_slices(Csr const& csr) {
+  return clamped<Index>(4 * csr.nnz / greater(csr.rows, 1), 16, 1024);
+}
+
+template <class Space, class Csr>
+auto sliced_ell_storage(Space const& space, Csr const& csr) {
+  return filled(
+      space, csr,
+      plan_slices(space, csr, {.longest_row = longest_row_for_slices(csr), .sorts_rows = true}));
+}
+
+template <class Space, class Entry, class Ordinal, class Offset, class Stored>
+bool slices_pay(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
+                Stored const& sliced) {
+  // Slices have no work for each row and no branches, which is worth a few more bytes.
+  Index const csr_bytes =
+      csr.rows * Index{sizeof(Offset)} + csr.nnz * Index{sizeof(Ordinal) + sizeof(Entry)};
+  if (sliced.bytes() > csr_bytes + csr_bytes / 7 || sliced.tally.rest_entries >= csr.nnz)
+    return false;
+  Index const rest = sliced.tally.rest_entries;
+  bool const is_mostly_sliced = rest <= csr.nnz / 4;
+  if constexpr (backend::is_gpu<Space>) {
+    bool const has_threads_enough =
+        csr.nnz <= 64 * csr.rows ||
+        4 * csr.rows * max_slice_shares >= backend::resident_threads(space);
+    // Over-long rows take a second launch, which only a large matrix repays.
+    return has_threads_enough && (rest == 0 || (is_mostly_sliced && csr.nnz >= Index{1} << 23));
+  } else {
+    return is_mostly_sliced || !is_scattered<Entry>(csr, {0, csr.rows});
+  }
+}
+
+template <class Space, class Csr>
+auto optimized_storage(Space const& space, Csr const& csr) {
+  SliceRules rules{.longest_row = longest_row_for_slices(csr), .codes_columns = true};
+  auto plan = plan_slices(space, csr, rules);
+  // Sorting breaks up diagonals and scatters y, so it is tried only against real padding.
+  if (Tally const& tally = plan.storage.tally;
+      tally.slots + tally.rest_entries > csr.nnz + csr.nnz / 16) {
+    rules.sorts_rows = true;
+    auto const sorted = plan_slices(space, csr, rules);
+    if (sorted.storage.bytes() < plan.storage.bytes()) plan = sorted;
+  }
+  if (!slices_pay(space, csr, plan.storage)) {
+    plan.storage.slices = {};
+    plan.storage.order = {};
+    plan.storage.tally = {};
+    plan.storage.tally.rest_rows = csr.rows;
+    plan.storage.tally.rest_entries = csr.nnz;
+  }
+  return filled(space, csr, plan);
+}
+
+}  // namespace emmer::detail::inline EMMER_ISA::sparse
