@@ -1,6 +1,6 @@
 # Reads AMD assembly that has been through c++filt, and prints each kernel that spills vector registers,
 # or keeps arrays in private memory, which is as slow. Fails if one is hot: a team kernel of the library.
-# The wide FFT kernel sets rows aside in private memory on purpose, so there only spills count.
+# The mixed-radix FFT kernel sets rows aside in private memory on purpose, so there only spills count.
 # Scalar registers spill into lanes of vector ones, which is cheap.
 
 # The compiler may reserve private bytes that no instruction uses. A kernel's code comes before its descriptor.
@@ -26,7 +26,7 @@ $1 == ".vgpr_count:" { registers = $2 }
 $1 == ".vgpr_spill_count:" {
   hot_kernels += hot
   if (hot && registers > most_registers) most_registers = registers
-  if ($2 == 0 && (private_bytes == 0 || name ~ /::WideKernel</)) next
+  if ($2 == 0 && (private_bytes == 0 || name ~ /::MixedRadixKernel</)) next
   failures += hot
   printf "  %s: %d registers, %d spilled, %d private bytes: %s\n", hot ? "hot" : "other", registers, $2, private_bytes, name
 }

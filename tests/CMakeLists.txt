@@ -21,7 +21,7 @@ set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/te
   fft/fft fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
   sparse/spmv sparse/sparse_snapshot sparse/team_spmv dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
   core/views core/context core/overlap core/validate_macro core/stops backend/vectors backend/fast_math
-  tune/tuner tune/tune_search tune/tune_contest)
+  tune/tuner tune/tune_search tune/tuning_run)
 find_package(nlohmann_json 3.9 QUIET)
 if(nlohmann_json_FOUND)
   list(APPEND suites tune/tune_files)

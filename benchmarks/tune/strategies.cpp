@@ -83,7 +83,7 @@ class Recording {
     };
     std::vector<double> ratios;
     for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-      tuning::Exploration search(grid, {.trials = trials, .seed = seed}, cost, [] { return 0.0; });
+      tuning::SearchState search(grid, {.trials = trials, .seed = seed}, cost, [] { return 0.0; });
       tuning::explore(strategy, search);
       ratios.push_back(search.best().cost / best_);
     }

@@ -79,9 +79,9 @@ detail::sparse::Converted<OptimizedMatrix, On, Matrix> optimize(On&& on, Matrix 
   return sparse::Converted<OptimizedMatrix, On, Matrix>(
       sparse::run_conversion("optimize", space, matrix, [&](auto const& csr) {
         if constexpr (sparse::is_transposed_csr<Matrix>) {
-          auto const copy = sparse::transposed_copy(space, csr, sparse::reading_of(matrix));
+          auto const copy = sparse::transposed_copy(space, csr, sparse::operation_of(matrix));
           auto storage = sparse::optimized_storage(space, sparse::arrays_of(copy));
-          storage.source = sparse::reading_of(matrix);
+          storage.source = sparse::operation_of(matrix);
           return storage;
         } else {
           return sparse::optimized_storage(space, csr);
@@ -102,13 +102,13 @@ void refresh_values(On&& on, Snapshot const& snapshot, Matrix const& matrix) {
   static_assert(
       std::is_same_v<decltype(storage.rest()), decltype(sparse::arrays_of(sparse::stored(matrix)))>,
       "emmer: the matrix must have the value and index types of the snapshot.");
-  require(!sparse::is_transposed_csr<Matrix> || sparse::reading_of(matrix) == storage.source,
+  require(!sparse::is_transposed_csr<Matrix> || sparse::operation_of(matrix) == storage.source,
           function, "the matrix is not transposed or conjugated as the snapshot's was");
   sparse::require_same_sizes(storage, sparse::arrays_of(sparse::stored(matrix)));
 
   run_call(function, on, [&](ContextOf<On>& context) {
     auto const& space = context.space();
-    bool const transposes = storage.source != sparse::Reading::plain;
+    bool const transposes = storage.source != sparse::Operation::plain;
     auto const csr = sparse::checked_arrays(function, space, matrix, /*waits=*/transposes);
     if (!transposes) {
       if constexpr (validate_every_call) sparse::require_same_pattern(space, storage, csr);

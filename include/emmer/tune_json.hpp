@@ -41,7 +41,7 @@ namespace tune {
 /// Throws if the stream fails.
 inline void write_json(std::ostream& stream, Results const& results) {
   using namespace detail::tuning;
-  auto const places = standings(results);
+  auto const places = rankings(results);
   Json trials = Json::array();
   for (std::size_t i = 0; i < places.size(); ++i) {
     Trial const& trial = results.trials[i];

@@ -31,9 +31,9 @@ class EmulatedFft : public testing::Test {
     check_convolve<std::complex<Real>>(context_, given);
   }
 
-  /// Checks each kind of transform with the wide kernel, in these stages and turns, whatever the
-  /// costs say.
-  void check_wide(std::vector<int> const& radices, int turns) {
+  /// Checks each kind of transform with the mixed-radix kernel, in these stages and turns, whatever
+  /// the costs say.
+  void check_mixed_radix(std::vector<int> const& radices, int turns) {
     using Complex = emmer::detail::Complex<Real>;
     Index const length = std::reduce(radices.begin(), radices.end(), 1, std::multiplies{});
     context_.release();
@@ -51,13 +51,13 @@ class EmulatedFft : public testing::Test {
   void impose_layout(Index length, std::vector<int> const& radices, int turns) {
     std::vector<int> forms(radices.size());
     std::ranges::transform(radices, forms.begin(), [](int radix) {
-      return static_cast<int>(std::ranges::find(gpu::wide_radices, radix) - gpu::wide_radices);
+      return static_cast<int>(std::ranges::find(gpu::mixed_radices, radix) - gpu::mixed_radices);
     });
     fourier::GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
-    using Choice = gpu::WideChoice<Real, In, Out>;
+    using Choice = gpu::LayoutSearch<Real, In, Out>;
     auto& choice = const_cast<Choice&>(fourier::plan_for<Choice>(context_, line.key()));
     choice.cost = 0;
-    choice.layout = {gpu::wide_kind<In, Out>, line, forms, gpu::PrimeSums<Real>::pairs};
+    choice.layout = {gpu::kind_of<In, Out>, line, forms, gpu::PrimeSums<Real>::pairs};
     choice.layout.rows.at_once = (choice.layout.rows.count + turns - 1) / turns;
     choice.layout.width = turns > 1 ? 1 : 2;
     choice.layout.team_size = 32;
@@ -101,30 +101,30 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
     this->check(Kind::fft, {3, length}, {Layout::strided});
 }
 
-TYPED_TEST(EmulatedFft, IsAccurateWithEachWideRadixInEachStage) {
-  for (int const radix : gpu::wide_radices) {
-    this->check_wide({radix, 11}, 1);
-    this->check_wide({radix, 10}, 1);
-    this->check_wide({12, radix}, 1);
-    this->check_wide({7, radix, 2}, 1);
+TYPED_TEST(EmulatedFft, IsAccurateWithEachMixedRadixInEachStage) {
+  for (int const radix : gpu::mixed_radices) {
+    this->check_mixed_radix({radix, 11}, 1);
+    this->check_mixed_radix({radix, 10}, 1);
+    this->check_mixed_radix({12, radix}, 1);
+    this->check_mixed_radix({7, radix, 2}, 1);
     if (radix < gpu::least_radix_of_turns) continue;
-    this->check_wide({radix, 14, 5}, 2);
-    this->check_wide({radix, 3, 3}, 4);
+    this->check_mixed_radix({radix, 14, 5}, 2);
+    this->check_mixed_radix({radix, 3, 3}, 4);
   }
-  this->check_wide({2, 3, 2, 2, 5}, 1);
+  this->check_mixed_radix({2, 3, 2, 2, 5}, 1);
 }
 
-TYPED_TEST(EmulatedFft, IsAccurateWithEachPrimeInTheWideKernelsLastStage) {
-  for (int prime = 37; prime <= gpu::max_wide_prime; ++prime) {
-    if (fourier::rough_part(prime) == prime) this->check_wide({2 + prime % 3, prime}, 1);
+TYPED_TEST(EmulatedFft, IsAccurateWithEachPrimeInTheLastMixedRadixStage) {
+  for (int prime = 37; prime <= gpu::max_summed_prime; ++prime) {
+    if (fourier::rough_part(prime) == prime) this->check_mixed_radix({2 + prime % 3, prime}, 1);
   }
-  this->check_wide({11, 2, 43}, 1);
-  this->check_wide({7, 3, 47}, 1);
-  this->check_wide({23, 2, 37}, 3);
-  this->check_wide({20, 53}, 2);
+  this->check_mixed_radix({11, 2, 43}, 1);
+  this->check_mixed_radix({7, 3, 47}, 1);
+  this->check_mixed_radix({23, 2, 37}, 3);
+  this->check_mixed_radix({20, 53}, 2);
 }
 
-TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
+TYPED_TEST(EmulatedFft, IsAccurateWithMixedRadices) {
   for (Index length = 18; length <= 150; ++length) {
     this->check(Kind::fft, {3, length});
     if (length % 4 != 0) this->check(every_kind[length % 4], {3, length});
@@ -137,7 +137,7 @@ TYPED_TEST(EmulatedFft, IsAccurateWithWideRadices) {
   }
 }
 
-/// Rows wait for their turn, elements go through in parts, and only half of the pairs are parked.
+/// Rows wait for their turn, elements go through in parts, and only half of the pairs are staged.
 TYPED_TEST(EmulatedFft, IsAccurateWhereScratchIsShort) {
   for (Index const length : {2500, 4375, 4913, 5000, 6000, 6250, 6859, 8192, 8750, 10000})
     this->check(Kind::ifft, {2, length}, {.in_place = true});

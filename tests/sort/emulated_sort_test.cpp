@@ -176,7 +176,7 @@ TEST(EmulatedChunks, LoseNothingWhicheverAllocationFails) {
             emmer::chunked_sort_by_key(context, keys.view, values.view, chunk, emmer::descending);
           }) != "nothing was thrown";
     }
-    EXPECT_GE(failures, 5);  // Each array's slots and relay, and room for the merge.
+    EXPECT_GE(failures, 5);  // Each array's slots and staging buffer, and room for the merge.
     reference.expect_stable(keys.elements());
     reference.expect_values(values.elements());
   }

@@ -40,19 +40,19 @@ struct Landscape {
   Grid grid{variants};
 
   /// A trial takes a second.
-  Exploration explored(Options const& options) const {
+  SearchState explored(Options const& options) const {
     auto const trials = std::make_shared<double>();
     auto const cost_of = [=, this](Index configuration) {
       ++*trials;
       return cost(grid.point(configuration));
     };
-    Exploration search(grid, options, cost_of, [=] { return *trials; });
+    SearchState search(grid, options, cost_of, [=] { return *trials; });
     explore(options.search, search);
     return search;
   }
 
   std::vector<Index> order_tried(Options const& options) const {
-    Exploration const search = explored(options);
+    SearchState const search = explored(options);
     std::vector<Index> order;
     for (Observation const& seen : search.history()) order.push_back(seen.configuration);
     return order;

@@ -20,7 +20,7 @@ class Event {
   }
 
   /// Work enqueued on `space` from now on starts after the event.
-  void hold_back(Space const& /*space*/) const {}
+  void make_wait(Space const& /*space*/) const {}
 
   void wait() const {}
 
@@ -64,7 +64,7 @@ class Event<NativeSpace> {
     check_runtime(EMMER_RUNTIME(EventRecord)(event_, stream_of(space)));
   }
 
-  void hold_back(NativeSpace const& space) const {
+  void make_wait(NativeSpace const& space) const {
     check_runtime(EMMER_RUNTIME(StreamWaitEvent)(stream_of(space), event_, 0));
   }
 

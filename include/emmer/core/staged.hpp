@@ -15,7 +15,7 @@ namespace emmer {
 namespace detail {
 
 template <bool Reads, bool Writes>
-struct Loan {
+struct AccessFlags {
   static constexpr bool reads = Reads;
   static constexpr bool writes = Writes;
 };
@@ -25,9 +25,9 @@ struct Loan {
 /// What work on staged data does with it. Each has a type of its own, so that data staged for
 /// reading can be const.
 struct Access {
-  using Read = detail::Loan<true, false>;
-  using Write = detail::Loan<false, true>;
-  using ReadWrite = detail::Loan<true, true>;
+  using Read = detail::AccessFlags<true, false>;
+  using Write = detail::AccessFlags<false, true>;
+  using ReadWrite = detail::AccessFlags<true, true>;
 
   static constexpr Read read{};
   static constexpr Write write{};
@@ -102,12 +102,12 @@ class Staged {
         host_(std::move(other.host_)),
         packed_(std::move(other.packed_)),
         view_(std::move(other.view_)),
-        on_loan_(std::exchange(other.on_loan_, false)) {}
+        is_active_(std::exchange(other.is_active_, false)) {}
 
   /// Writes back, unless an exception is unwinding. Either way it waits, so the host data may end.
   // NOLINTNEXTLINE(performance-noexcept-destructor): EMMER_VALIDATE turns the stop into an error.
   ~Staged() noexcept(!detail::validate_every_call) {
-    if (!on_loan_) return;
+    if (!is_active_) return;
     if (std::uncaught_exceptions() > exceptions_at_start_) {
       space_.fence("emmer::views::abandon");
       return;
@@ -161,7 +161,7 @@ class Staged {
   HostView host_;
   Packed packed_;  // Only for host data with gaps, which cannot cross the link as it lies.
   view_type view_;
-  bool on_loan_ = true;
+  bool is_active_ = true;
   mutable bool is_temporary_ = false;
   int exceptions_at_start_ = std::uncaught_exceptions();
 };

@@ -48,7 +48,7 @@ KOKKOS_FUNCTION Matrix<ScalarOf<ElementOf<View>>> reduced(Transposed<View> const
 
 /// Throws unless there is an x and a y for each matrix.
 template <AnyView Matrices, AnyView X, AnyView Y>
-Steps checked_steps(Matrices const& matrices, X const& x, Y const& y) {
+BatchStrides checked_steps(Matrices const& matrices, X const& x, Y const& y) {
   Index const count = extent_of(matrices);
   require(extent_of(x) == count && extent_of(y) == count, "gemv", "the batch has ", count,
           " matrices, but x has ", extent_of(x), " vectors and y ", extent_of(y));

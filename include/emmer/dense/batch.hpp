@@ -9,7 +9,7 @@
 namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The number of a batch's products, and the strides from each to the next.
-struct Steps {
+struct BatchStrides {
   Index count;
   Index matrix;
   Index x;
@@ -21,7 +21,7 @@ template <class Entry, class Scalar>
 struct Batch {
   Matrix<Entry> matrix;
   Operands<Scalar> operands;
-  Steps steps;
+  BatchStrides steps;
 
   /// Whether like entries of two matrices lie closer together than any two of one, as they do in
   /// LayoutLeft.

@@ -23,7 +23,7 @@ void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
     launch_elements(context.space(), "emmer::dense::scale", matrix.rows,
                     ScaleY<Scalar>{operands.beta, operands.y});
   } else if constexpr (backend::is_gpu<Space>) {
-    gemv_gpu(context, settings, matrix, operands, Alone{});
+    gemv_gpu(context, settings, matrix, operands, Unbatched{});
   } else {
     gemv_cpu(context, settings, matrix, operands);
   }
@@ -72,7 +72,7 @@ void batch_cpu(Context<Space>& context, Batch<Entry, Scalar> const& batch) {
 
 template <class Space, class Entry, class Scalar>
 void multiply(Context<Space>& context, Matrix<Entry> const& matrix,
-              Operands<Scalar> const& operands, Steps const& steps) {
+              Operands<Scalar> const& operands, BatchStrides const& steps) {
   if (steps.count == 0 || matrix.rows == 0) return;
   Batch<Entry, Scalar> const batch{matrix, operands, steps};
   if (matrix.cols == 0 || is_zero(operands.alpha)) {

@@ -131,7 +131,7 @@ void run(Context<Space>& context, Request<Complex<Real>, Complex<Real>> const& r
     if (request.in == request.out) transform_rest(/*rehearsing=*/true);
     auto const batch = grids->batch(request, scale);
     if constexpr (backend::is_gpu<Space>) {
-      gpu::launch_wide(context, grids->shape, batch, inverse);
+      gpu::launch_mixed_radix(context, grids->shape, batch, inverse);
     } else {
       cpu::run_grids<cpu::ComplexGrids<Real>>(context, grids->shape, batch, inverse);
     }

@@ -42,19 +42,20 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Items const& items,
 
 /// Steps of one stage that run on one load into registers: those on bits [low_bit, low_bit +
 /// steps).
-struct Pass {
+struct NetworkPass {
   int low_bit;
   int steps;
   bool flip;
 };
 
-/// The items that one thread holds during a pass: 2^RegisterBits of them, 2^low_bit apart.
+/// A stripe: the items that one thread holds during a pass, 2^RegisterBits of them, 2^low_bit
+/// apart.
 template <int RegisterBits, class Int>
-class Comb {
+class StridedItems {
  public:
   static constexpr int count = 1 << RegisterBits;
 
-  KOKKOS_FORCEINLINE_FUNCTION Comb(Int number, Pass pass)
+  KOKKOS_FORCEINLINE_FUNCTION StridedItems(Int number, NetworkPass pass)
       : spacing_(Int{1} << pass.low_bit),
         first_((number >> pass.low_bit << (pass.low_bit + RegisterBits)) +
                (number & (spacing_ - 1))),
@@ -141,24 +142,24 @@ class Comb {
   int upper_run_;
 };
 
-/// The combs of 2^register_bits items that cover `size` items.
-KOKKOS_INLINE_FUNCTION Index combs_for(Index size, Pass pass, int register_bits) {
+/// The stripes of 2^register_bits items that cover `size` items.
+KOKKOS_INLINE_FUNCTION Index stripes_for(Index size, NetworkPass pass, int register_bits) {
   Index const whole_spans = size >> (pass.low_bit + register_bits);
   Index const rest = size - (whole_spans << (pass.low_bit + register_bits));
   return (whole_spans << pass.low_bit) + lesser(rest, Index{1} << pass.low_bit);
 }
 
-/// One comb's share of a pass, from `memory` to `memory`.
+/// One stripe's share of a pass, from `memory` to `memory`.
 template <int RegisterBits, class Items, class Memory>
-KOKKOS_FORCEINLINE_FUNCTION void run_comb(Items const& items, Memory const& memory, Index number,
-                                          Pass pass) {
-  Comb<RegisterBits, Index> const comb(number, pass);
-  int const real = comb.real(memory.size());
+KOKKOS_FORCEINLINE_FUNCTION void run_stripe(Items const& items, Memory const& memory, Index number,
+                                            NetworkPass pass) {
+  StridedItems<RegisterBits, Index> const stripe(number, pass);
+  int const real = stripe.real(memory.size());
   if (real < 2) return;
   typename Items::Item registers[1 << RegisterBits];
-  comb.load(memory, 0, Items::padding(), registers);
+  stripe.load(memory, 0, Items::padding(), registers);
   merge_registers(items, registers, real, pass.steps, pass.flip);
-  comb.store(memory, 0, registers);
+  stripe.store(memory, 0, registers);
 }
 
 /// Calls run(pass) for the fewest passes that do the steps of `stage` down to `floor_bit`.
@@ -168,7 +169,7 @@ KOKKOS_FUNCTION void for_each_pass(int stage, int floor_bit, int register_bits, 
                                    Run const& run) {
   for (int top = stage; top > floor_bit;) {
     int const steps = (top - floor_bit - 1) % register_bits + 1;
-    run(Pass{top - steps, steps, flip && top == stage});
+    run(NetworkPass{top - steps, steps, flip && top == stage});
     top -= steps;
   }
 }

@@ -42,11 +42,11 @@ template <class Matrix>
 using StoredMatrix = std::remove_cvref_t<decltype(sparse::stored(std::declval<Matrix const&>()))>;
 
 template <CsrArgument Matrix>
-Reading reading_of(Matrix const& matrix) {
+Operation operation_of(Matrix const& matrix) {
   if constexpr (is_transposed_csr<Matrix>) {
-    return matrix.conjugated ? Reading::conjugate_transposed : Reading::transposed;
+    return matrix.conjugated ? Operation::conjugate_transposed : Operation::transposed;
   } else {
-    return Reading::plain;
+    return Operation::plain;
   }
 }
 

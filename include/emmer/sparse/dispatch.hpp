@@ -45,7 +45,7 @@ void run_kernels(Context<Space>& context, SpmvSettings const& settings,
                  Storage<Entry, Memory, Ordinal, Offset> const& storage, Vectors const& vectors) {
   if (!storage.has_slices()) return run_kernels(context, settings, storage.rest(), vectors);
   // The rest's workspace comes first, so that a failure to allocate it leaves y as it was.
-  bool const has_rest = storage.tally.rest_entries > 0;
+  bool const has_rest = storage.counts.rest_entries > 0;
   if constexpr (backend::is_gpu<Space>) {
     if (has_rest) reserve_cuts(context, storage.rest().nnz, vectors);
     multiply_slices_gpu(context.space(), settings, storage.sliced(), vectors);

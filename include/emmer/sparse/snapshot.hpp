@@ -81,11 +81,11 @@ class OptimizedMatrix : public detail::formats::Snapshot<Value, MemorySpace, Ord
   std::string description() const {
     auto const& storage = storage_of(*this);
     if (!storage.has_slices()) return "CSR";
-    auto const& tally = storage.tally;
+    auto const& counts = storage.counts;
     return detail::plain_text("sliced ELL, ", storage.order.size() > 0 ? "sorted" : "unsorted",
-                              ": ", storage.slices.size(), " slices, ", tally.diagonal_slices,
-                              " of diagonals and ", tally.near_slices, " of 16-bit columns; ",
-                              tally.rest_rows, " rows in CSR");
+                              ": ", storage.slices.size(), " slices, ", counts.diagonal_slices,
+                              " of diagonals and ", counts.near_slices, " of 16-bit columns; ",
+                              counts.rest_rows, " rows in CSR");
   }
 };
 

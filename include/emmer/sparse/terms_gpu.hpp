@@ -18,7 +18,7 @@ inline constexpr int product_threads = max_lanes_per_row;
 template <class Sum>
 inline constexpr int entries_in_flight = sizeof(Sum) <= 16 ? 4 : 2;
 
-struct GoOn {
+struct NoOp {
   KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
 };
 
@@ -48,7 +48,7 @@ struct CheckedColumns {
 /// 0 where exists(i) fails. No load waits for another entry's. It calls meanwhile() once the loads
 /// of the matrix are under way.
 template <int Count, class Vectors, class Admit, class Exists, class Column, class Value, class Use,
-          class Meanwhile = GoOn>
+          class Meanwhile = NoOp>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_term(Vectors const& vectors, Admit&& admit,
                                                Exists const& exists, Column const& column,
                                                Value const& value, Use const& use,

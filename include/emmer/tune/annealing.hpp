@@ -16,7 +16,7 @@ inline double temperature_at(double budget_spent) {
   return 0.3 * std::pow(0.01 / 0.3, budget_spent);
 }
 
-inline void anneal(Exploration& search) {
+inline void anneal(SearchState& search) {
   Grid const& grid = search.grid();
   // No step leads from one variant to another, so the walk starts from the best of a sample.
   for (int i = 0; i < 3 * grid.variants() && search.goes_on(); ++i)

@@ -42,11 +42,11 @@ inline std::string csv_header(std::vector<std::string> const& parameters) {
   return line + '\n';
 }
 
-inline std::string csv_row(tune::Trial const& trial, Standing standing,
+inline std::string csv_row(tune::Trial const& trial, Ranking ranking,
                            std::vector<std::string> const& parameters) {
   std::string line = plain_text(
-      standing.rank > 0 ? std::to_string(standing.rank) : "", ',', csv_text(trial.kernel), ',',
-      standing.verdict, ',',
+      ranking.rank > 0 ? std::to_string(ranking.rank) : "", ',', csv_text(trial.kernel), ',',
+      ranking.verdict, ',',
       trial.status == tune::Status::ok ? plain_text(trial.seconds, ',', trial.spread) : ",", ',',
       trial.samples, ',', csv_text(trial.note));
   for (std::string const& name : parameters) {
@@ -66,7 +66,7 @@ namespace tune {
 inline void write_csv(std::ostream& stream, Results const& results) {
   using namespace detail::tuning;
   auto const parameters = parameter_names(results);
-  auto const places = standings(results);
+  auto const places = rankings(results);
   std::string text = csv_header(parameters);
   for (std::size_t i = 0; i < places.size(); ++i)
     text += csv_row(results.trials[i], places[i], parameters);

@@ -19,12 +19,12 @@ namespace emmer::detail::tuning {
 using Launch = std::function<void()>;
 
 /// What a launch threw, as distinct from a fault of a hook or of the device.
-struct Refusal : std::runtime_error {
+struct LaunchError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 template <class Space>
-struct Rig {
+struct KernelTimer {
   Space space;
   std::vector<std::unique_ptr<Output>> outputs;
   std::vector<Launch> resets;
@@ -51,7 +51,7 @@ struct Rig {
     for (auto const& output : outputs) output->finish();
   }
 
-  /// Empty if the launch is right. This and `time` may throw a Refusal.
+  /// Empty if the launch is right. This and `time` may throw a LaunchError.
   std::string fault_of(Launch const& launch) {
     prepare(Filling::unwritten);
     attempt([&] {
@@ -91,7 +91,7 @@ struct Rig {
       launch();
     } catch (std::exception const& error) {
       backend::recover_from_refusal(space);
-      throw Refusal(error.what());
+      throw LaunchError(error.what());
     }
   }
 };

@@ -70,7 +70,7 @@ inline double expected_improvement(GaussianProcess::Prediction const& speed, dou
 }
 
 /// The leaders' neighbours and a random sample, untried.
-inline std::vector<Index> candidates_for(Exploration& search,
+inline std::vector<Index> candidates_for(SearchState& search,
                                          std::vector<Observation> const& seen) {
   Grid const& grid = search.grid();
   std::vector<Index> candidates{search.any_untried()};
@@ -86,7 +86,7 @@ inline std::vector<Index> candidates_for(Exploration& search,
   return candidates;
 }
 
-inline Index most_promising(Exploration& search) {
+inline Index most_promising(SearchState& search) {
   auto const seen = observations_to_fit(search.history());
   auto const speeds = standard_speeds(seen);
   if (!speeds) return search.next_sample();
@@ -99,7 +99,7 @@ inline Index most_promising(Exploration& search) {
   return best.second;
 }
 
-inline void follow_model(Exploration& search) {
+inline void follow_model(SearchState& search) {
   int const samples = greater(8, 2 * search.grid().variants());
   for (int i = 0; i < samples && search.goes_on(); ++i) search.try_out(search.next_sample());
   while (search.goes_on()) search.try_out(most_promising(search));

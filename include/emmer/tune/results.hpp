@@ -62,14 +62,14 @@ struct Results {
 
 namespace detail::tuning {
 
-struct Standing {
+struct Ranking {
   int rank;  ///< From 1 among those that compete, and 0 for the others.
   char const* verdict;
 };
 
 /// For each of the trials, in their order.
-inline std::vector<Standing> standings(tune::Results const& results) {
-  std::vector<Standing> all;
+inline std::vector<Ranking> rankings(tune::Results const& results) {
+  std::vector<Ranking> all;
   int rank = 0;
   for (tune::Trial const& trial : results.trials) {
     if (trial.competes()) {

@@ -9,7 +9,7 @@
 namespace emmer::detail::tuning {
 
 /// Tries configurations until the budget is spent.
-inline void explore(tune::Search strategy, Exploration& search) {
+inline void explore(tune::Search strategy, SearchState& search) {
   // Where all will be tried, their order does not matter.
   switch (search.will_try_all() ? tune::Search::exhaustive : strategy) {
     case tune::Search::exhaustive:
@@ -22,7 +22,7 @@ inline void explore(tune::Search strategy, Exploration& search) {
       anneal(search);
       return;
     case tune::Search::swarm:
-      fly_swarm(search);
+      particle_swarm(search);
       return;
     case tune::Search::model:
       follow_model(search);

@@ -24,10 +24,10 @@ struct Observation {
   double cost = failed;
 };
 
-class Exploration {
+class SearchState {
  public:
   /// `seconds` is a clock.
-  Exploration(Grid const& grid, tune::Options const& options, std::function<double(Index)> cost,
+  SearchState(Grid const& grid, tune::Options const& options, std::function<double(Index)> cost,
               std::function<double()> seconds)
       : grid_(&grid),
         cost_(std::move(cost)),

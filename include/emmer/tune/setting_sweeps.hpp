@@ -17,7 +17,7 @@ template <class Space>
 using Workloads = std::vector<Workload<Space>>;
 
 template <class Space>
-struct Study {
+struct SettingSweep {
   std::string setting;
   std::vector<std::int64_t> values;
   Workloads<Space> workloads;
@@ -71,38 +71,38 @@ Workloads<Space> dense_products() {
 }
 
 template <class Space>
-std::vector<Study<Space>> studies_for(Space const& space) {
-  std::vector<Study<Space>> studies{{"gemv.unroll", {1, 2, 4, 8}, dense_products<Space>()},
-                                    {"gemv.tile", {128, 512, 2048}, dense_products<Space>()}};
+std::vector<SettingSweep<Space>> sweeps_for(Space const& space) {
+  std::vector<SettingSweep<Space>> sweeps{{"gemv.unroll", {1, 2, 4, 8}, dense_products<Space>()},
+                                          {"gemv.tile", {128, 512, 2048}, dense_products<Space>()}};
   if constexpr (backend::is_gpu<Space>) {
     using Kokkos::LayoutLeft, Kokkos::LayoutRight;
-    studies.push_back(
+    sweeps.push_back(
         {"gemv.gpu_fill_percent", {25, 38, 50, 75, 100, 200}, dense_products<Space>()});
-    studies.push_back(
+    sweeps.push_back(
         {"spmv.entries_per_lane", {4, 6, 8, 11, 16, 24, 32}, sparse_products<Space>()});
-    studies.push_back({"spmv.lanes_per_row", {1, 2, 4, 8, 16, 32}, sparse_products<Space>()});
-    studies.push_back(
+    sweeps.push_back({"spmv.lanes_per_row", {1, 2, 4, 8, 16, 32}, sparse_products<Space>()});
+    sweeps.push_back(
         {"fft.gpu_team_threads",
          {32, 64, 128, 256},
          ffts_of<Space, LayoutRight>({12, 68, 100, 225, 360, 1000, 1009}, {100, 360})});
-    studies.push_back({"fft.gpu_interleaved_team_threads",
-                       {64, 128, 256, 512, 1024},
-                       ffts_of<Space, LayoutLeft>({30, 64, 256, 1000, 4096, 1 << 16}, {64, 256})});
-    studies.push_back({"sort.gpu_counting_length",
-                       {16384, 32768, 49152, 65536, 98304, 131072},
-                       sorts_of<Space>({24000, 32768, 49152, 65536, 98304, 131072})});
+    sweeps.push_back({"fft.gpu_interleaved_team_threads",
+                      {64, 128, 256, 512, 1024},
+                      ffts_of<Space, LayoutLeft>({30, 64, 256, 1000, 4096, 1 << 16}, {64, 256})});
+    sweeps.push_back({"sort.gpu_counting_length",
+                      {16384, 32768, 49152, 65536, 98304, 131072},
+                      sorts_of<Space>({24000, 32768, 49152, 65536, 98304, 131072})});
   } else {
-    studies.push_back({"sort.cpu_tile_bytes",
-                       {4096, 8192, 16384, 32768},
-                       {bitonic_workload<Space>(1 << 12), bitonic_workload<Space>(1 << 16),
-                        bitonic_workload<Space>(1 << 20)}});
+    sweeps.push_back({"sort.cpu_tile_bytes",
+                      {4096, 8192, 16384, 32768},
+                      {bitonic_workload<Space>(1 << 12), bitonic_workload<Space>(1 << 16),
+                       bitonic_workload<Space>(1 << 20)}});
     if (backend::threads_of(space) > 1) {
-      studies.push_back({"sort.cpu_keys_per_thread",
-                         {1024, 2048, 4096, 8192, 16384, 32768, 65536},
-                         sorts_of<Space>({5000, 10000, 20000, 50000, 150000, 500000})});
+      sweeps.push_back({"sort.cpu_keys_per_thread",
+                        {1024, 2048, 4096, 8192, 16384, 32768, 65536},
+                        sorts_of<Space>({5000, 10000, 20000, 50000, 150000, 500000})});
     }
   }
-  return studies;
+  return sweeps;
 }
 
 }  // namespace emmer::detail::tuning

@@ -46,47 +46,47 @@ class SettingsTuner {
   AllSettings const& settings() const { return settings_; }
 
   std::vector<tune::TunedSetting> run() {
-    auto studies = studies_for(context_.space());
-    for (Study<Space>& study : studies) {
-      std::erase_if(study.workloads, [&](Workload<Space> const& workload) {
+    auto sweeps = sweeps_for(context_.space());
+    for (SettingSweep<Space>& sweep : sweeps) {
+      std::erase_if(sweep.workloads, [&](Workload<Space> const& workload) {
         return workload.input_bytes > options_.max_input_bytes;
       });
     }
-    std::erase_if(studies, [](Study<Space> const& study) { return study.workloads.empty(); });
-    for (Study<Space> const& study : studies)
-      settings_.set(study.setting, AllSettings{}.get(study.setting));
+    std::erase_if(sweeps, [](SettingSweep<Space> const& sweep) { return sweep.workloads.empty(); });
+    for (SettingSweep<Space> const& sweep : sweeps)
+      settings_.set(sweep.setting, AllSettings{}.get(sweep.setting));
 
     std::vector<tune::TunedSetting> tuned;
-    for (Study<Space> const& study : studies) {
+    for (SettingSweep<Space> const& sweep : sweeps) {
       heading_ =
-          plain_text("tuning ", tuned.size() + 1, " of ", studies.size(), ", ", study.setting);
-      tuned.push_back(conduct(study));
+          plain_text("tuning ", tuned.size() + 1, " of ", sweeps.size(), ", ", sweep.setting);
+      tuned.push_back(conduct(sweep));
     }
     return tuned;
   }
 
  private:
-  tune::TunedSetting conduct(Study<Space> const& study) {
-    std::int64_t const usual = settings_.get(study.setting);
-    std::vector<std::int64_t> values = study.values;
+  tune::TunedSetting conduct(SettingSweep<Space> const& sweep) {
+    std::int64_t const usual = settings_.get(sweep.setting);
+    std::vector<std::int64_t> values = sweep.values;
     if (std::find(values.begin(), values.end(), usual) == values.end()) values.push_back(usual);
-    auto workloads = time_values(study, values);
+    auto workloads = time_values(sweep, values);
     Choice choice = choose(values, usual, workloads);
     // The winner among several may have been lucky, so it must beat the default a second time.
     if (choice.value != usual)
-      choice = choose({choice.value}, usual, time_values(study, {choice.value, usual}));
-    settings_.set(study.setting, choice.value);
-    return {study.setting, usual, choice.value, choice.speedup, std::move(workloads)};
+      choice = choose({choice.value}, usual, time_values(sweep, {choice.value, usual}));
+    settings_.set(sweep.setting, choice.value);
+    return {sweep.setting, usual, choice.value, choice.speedup, std::move(workloads)};
   }
 
-  std::vector<tune::Results> time_values(Study<Space> const& study,
+  std::vector<tune::Results> time_values(SettingSweep<Space> const& sweep,
                                          std::vector<std::int64_t> const& values) {
     tune::Options options;
     options.repeats = options_.repeats;
     options.finalists = static_cast<int>(values.size());
     options.progress = nullptr;
     std::vector<tune::Results> all;
-    for (Workload<Space> const& workload : study.workloads) {
+    for (Workload<Space> const& workload : sweep.workloads) {
       progress_.show(heading_ + ": " + workload.name);
       tune::Tuner tuner(context_);
       Launch const call = workload.prepare(tuner, context_);
@@ -94,9 +94,9 @@ class SettingsTuner {
         settings_.give_to(context_);
         call();
       });
-      tuner.add(workload.name, tune::values(study.setting, values), [&](std::int64_t value) {
+      tuner.add(workload.name, tune::values(sweep.setting, values), [&](std::int64_t value) {
         AllSettings changed = settings_;
-        changed.set(study.setting, value);
+        changed.set(sweep.setting, value);
         changed.give_to(context_);
         call();
       });

@@ -12,9 +12,9 @@ namespace emmer::detail::tuning {
 
 class Particle {
  public:
-  explicit Particle(Exploration& search) { start_anew(search); }
+  explicit Particle(SearchState& search) { start_anew(search); }
 
-  void fly(Exploration& search) {
+  void fly(SearchState& search) {
     Grid const& grid = search.grid();
     Point const own_best = grid.point(best_.configuration);
     Point swarm_best = grid.point(search.best().configuration);
@@ -53,7 +53,7 @@ class Particle {
   }
 
  private:
-  void start_anew(Exploration& search) {
+  void start_anew(SearchState& search) {
     best_ = search.try_out(search.next_sample());
     here_ = search.grid().point(best_.configuration);
     velocity_.assign(here_.places.size(), 0);
@@ -64,7 +64,7 @@ class Particle {
   Observation best_;
 };
 
-inline void fly_swarm(Exploration& search) {
+inline void particle_swarm(SearchState& search) {
   // A budget is tens or hundreds of trials, so a larger swarm would have few moves each.
   std::size_t const size = greater(8, 2 * search.grid().variants());
   std::vector<Particle> swarm;

@@ -16,10 +16,10 @@ namespace detail::tuning {
 using TableRow = std::array<std::string, 7>;
 
 /// `best_seconds` is 0 where nothing won.
-inline TableRow table_row(tune::Trial const& trial, Standing standing, double best_seconds) {
+inline TableRow table_row(tune::Trial const& trial, Ranking ranking, double best_seconds) {
   bool const is_timed = trial.status == tune::Status::ok;
-  std::string const verdict = standing.verdict;
-  return {standing.rank > 0 ? std::to_string(standing.rank) : "",
+  std::string const verdict = ranking.verdict;
+  return {ranking.rank > 0 ? std::to_string(ranking.rank) : "",
           on_one_line(trial.kernel),
           on_one_line(arguments_text(trial)),
           is_timed ? microseconds_text(trial.seconds) : "",
@@ -59,7 +59,7 @@ inline std::ostream& operator<<(std::ostream& stream, Results const& results) {
                                  [](Trial const& trial) { return trial.competes(); });
   auto const tried = std::count_if(trials.begin(), trials.end(),
                                    [](Trial const& trial) { return !trial.is_baseline; });
-  auto const places = standings(results);
+  auto const places = rankings(results);
   std::vector<TableRow> rows{
       {"rank", "kernel", "parameters", "time (us)", "spread", "relative", "result"}};
   for (std::size_t i = 0; i < trials.size(); ++i)

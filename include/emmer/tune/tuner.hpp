@@ -27,7 +27,7 @@ template <detail::ExecutionSpace Space = Kokkos::DefaultExecutionSpace>
 class Tuner {
  public:
   Tuner() = default;
-  explicit Tuner(Space const& space) : rig_{space, {}, {}} {}
+  explicit Tuner(Space const& space) : timer_{space, {}, {}} {}
   explicit Tuner(Context<Space> const& context) : Tuner(context.space()) {}
 
   /// A View that the kernels write. Before a checked call it is filled with NaNs, or with an
@@ -49,7 +49,7 @@ class Tuner {
   void reference(std::function<void()> launch) { reference_ = std::move(launch); }
 
   /// Runs before every call, outside the timing, to restore what the kernels both read and write.
-  void reset(std::function<void()> hook) { rig_.resets.push_back(std::move(hook)); }
+  void reset(std::function<void()> hook) { timer_.resets.push_back(std::move(hook)); }
 
   /// add(name, parameters..., launch): a variant. `launch` gets an argument for each parameter. If
   /// it throws, that configuration is skipped. The result's `where` adds a constraint.
@@ -71,7 +71,7 @@ class Tuner {
     char const* const function = "tune::Tuner::run";
     tuning::check_options(function, options);
     require(!variants_.empty(), function, "no kernel was added");
-    require(!rig_.outputs.empty(), function, "no output was named, so nothing could be checked");
+    require(!timer_.outputs.empty(), function, "no output was named, so nothing could be checked");
     require(reference_ != nullptr, function, "no reference was given");
     std::vector<tuning::Variant> variants;
     variants.reserve(variants_.size());
@@ -80,9 +80,9 @@ class Tuner {
     require(grid.size() > 0, function, "the constraints allow no configuration");
 
     detail::Region const region("tune");
-    Results results{backend::device_name(rig_.space), grid.size(), {}};
-    rig_.with_reference(reference_, [&] {
-      results.trials = tuning::Contest(rig_, options).run(variants, grid, baselines_);
+    Results results{backend::device_name(timer_.space), grid.size(), {}};
+    timer_.with_reference(reference_, [&] {
+      results.trials = tuning::TuningRun(timer_, options).run(variants, grid, baselines_);
     });
     return results;
   }
@@ -98,10 +98,10 @@ class Tuner {
     static_assert(can_access<Space, View>,
                   "emmer: an output must be in memory that the execution space can reach.");
     std::string name = view.label();
-    if (name.empty()) name = plain_text("output ", rig_.outputs.size() + 1);
-    rig_.outputs.push_back(
+    if (name.empty()) name = plain_text("output ", timer_.outputs.size() + 1);
+    timer_.outputs.push_back(
         std::make_unique<tuning::TypedOutput<Space, tuning::OutputElement<Element>>>(
-            rig_.space, view, std::move(name), tolerance));
+            timer_.space, view, std::move(name), tolerance));
   }
 
   template <class... Parts, std::size_t... I>
@@ -119,7 +119,7 @@ class Tuner {
     return Constraints<typename std::tuple_element_t<I, All>::value_type...>(variants_.back());
   }
 
-  detail::tuning::Rig<Space> rig_;
+  detail::tuning::KernelTimer<Space> timer_;
   std::function<void()> reference_;
   std::vector<std::shared_ptr<detail::tuning::Variant>> variants_;
   std::vector<detail::tuning::Variant> baselines_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// One run of the tuner: a search, and then finals among its leaders. The rig checks and times.
+// One run of the tuner: a search, and then finals among its leaders. The timer checks and times.
 
 #include <Kokkos_Timer.hpp>
 #include <algorithm>
@@ -39,24 +39,24 @@ inline void summarize(std::vector<double> samples, tune::Trial& trial) {
   trial.samples = static_cast<int>(samples.size());
 }
 
-template <class Rig>
-class Contest {
+template <class KernelTimer>
+class TuningRun {
  public:
-  Contest(Rig& rig, tune::Options const& options)
-      : rig_(&rig), options_(options), progress_(options.progress) {}
+  TuningRun(KernelTimer& timer, tune::Options const& options)
+      : timer_(&timer), options_(options), progress_(options.progress) {}
 
   std::vector<tune::Trial> run(std::vector<Variant> const& variants, Grid const& grid,
                                std::vector<Variant> const& baselines) {
     for (Variant const& baseline : baselines) enter(baseline, {}).is_baseline = true;
     search_among(variants, grid);
     std::vector<tune::Trial> trials;
-    for (Entrant* const entrant : ranking_after_finals())
-      trials.push_back(std::move(entrant->trial));
+    for (Candidate* const candidate : ranking_after_finals())
+      trials.push_back(std::move(candidate->trial));
     return trials;
   }
 
  private:
-  struct Entrant {
+  struct Candidate {
     tune::Trial trial;
     Launch launch;
     int calls_per_sample = 1;
@@ -65,7 +65,7 @@ class Contest {
 
   void search_among(std::vector<Variant> const& variants, Grid const& grid) {
     Kokkos::Timer const clock;
-    Exploration search(
+    SearchState search(
         grid, options_,
         [&](Index configuration) {
           if (progress_.is_due()) progress_.show(progress_text(search));
@@ -77,7 +77,7 @@ class Contest {
     explore(options_.search, search);
   }
 
-  static std::string progress_text(Exploration const& search) {
+  static std::string progress_text(SearchState const& search) {
     std::string text = plain_text("tuning: ", static_cast<int>(100 * search.budget_spent()), "%, ",
                                   search.history().size(), " tried");
     if (search.best().cost == failed) return text;
@@ -85,19 +85,20 @@ class Contest {
   }
 
   tune::Trial& enter(Variant const& variant, std::vector<std::int64_t> const& arguments) {
-    Entrant& entrant = entrants_.emplace_back();
-    entrant.trial.kernel = variant.name;
+    Candidate& candidate = candidates_.emplace_back();
+    candidate.trial.kernel = variant.name;
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      entrant.trial.arguments.push_back({variant.parameters[i].name, arguments[i]});
-    entrant.launch = [&variant, arguments] { variant.launch(arguments); };
-    check(entrant);
-    while_ok(entrant, [&] {
-      warm_up(entrant);
+      candidate.trial.arguments.push_back({variant.parameters[i].name, arguments[i]});
+    candidate.launch = [&variant, arguments] { variant.launch(arguments); };
+    check(candidate);
+    while_ok(candidate, [&] {
+      warm_up(candidate);
       std::vector<double> samples(options_.repeats);
-      for (double& sample : samples) sample = rig_->time(entrant.launch, entrant.calls_per_sample);
-      summarize(std::move(samples), entrant.trial);
+      for (double& sample : samples)
+        sample = timer_->time(candidate.launch, candidate.calls_per_sample);
+      summarize(std::move(samples), candidate.trial);
     });
-    return entrant.trial;
+    return candidate.trial;
   }
 
   static void disqualify(tune::Trial& trial, tune::Status status, std::string note) {
@@ -105,33 +106,33 @@ class Contest {
   }
 
   template <class Step>
-  static void while_ok(Entrant& entrant, Step const& step) {
+  static void while_ok(Candidate& candidate, Step const& step) {
     try {
-      if (entrant.trial.status == tune::Status::ok) step();
-    } catch (Refusal const& refusal) {
-      disqualify(entrant.trial, tune::Status::skipped, refusal.what());
+      if (candidate.trial.status == tune::Status::ok) step();
+    } catch (LaunchError const& error) {
+      disqualify(candidate.trial, tune::Status::skipped, error.what());
     }
   }
 
-  void check(Entrant& entrant) {
-    while_ok(entrant, [&] {
-      std::string fault = rig_->fault_of(entrant.launch);
-      if (!fault.empty()) disqualify(entrant.trial, tune::Status::wrong, std::move(fault));
+  void check(Candidate& candidate) {
+    while_ok(candidate, [&] {
+      std::string fault = timer_->fault_of(candidate.launch);
+      if (!fault.empty()) disqualify(candidate.trial, tune::Status::wrong, std::move(fault));
     });
   }
 
-  void warm_up(Entrant& entrant) {
+  void warm_up(Candidate& candidate) {
     double seconds = least_sample_seconds;
-    for (int i = 0; i < options_.warm_ups; ++i) seconds = rig_->time(entrant.launch, 1);
-    if (!rig_->can_repeat()) return;
-    entrant.calls_per_sample = static_cast<int>(
+    for (int i = 0; i < options_.warm_ups; ++i) seconds = timer_->time(candidate.launch, 1);
+    if (!timer_->can_repeat()) return;
+    candidate.calls_per_sample = static_cast<int>(
         clamped(std::round(least_sample_seconds / seconds), 1, max_calls_per_sample));
   }
 
-  std::vector<Entrant*> ranking() {
-    std::vector<Entrant*> ranked(entrants_.size());
-    for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i] = &entrants_[i];
-    std::sort(ranked.begin(), ranked.end(), [](Entrant const* a, Entrant const* b) {
+  std::vector<Candidate*> ranking() {
+    std::vector<Candidate*> ranked(candidates_.size());
+    for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i] = &candidates_[i];
+    std::sort(ranked.begin(), ranked.end(), [](Candidate const* a, Candidate const* b) {
       return std::tie(a->trial.status, a->trial.seconds, a) <
              std::tie(b->trial.status, b->trial.seconds, b);
     });
@@ -140,14 +141,14 @@ class Contest {
 
   /// The least of many noisy times is too low, so the leaders' times are replaced by fresh ones. If
   /// another then leads, there is another final. Among many near equals that could go on for long.
-  std::vector<Entrant*> ranking_after_finals() {
+  std::vector<Candidate*> ranking_after_finals() {
     for (int finals = 0;; ++finals) {
       auto ranked = ranking();
-      auto const leader = std::find_if(ranked.begin(), ranked.end(), [](Entrant const* entrant) {
-        return entrant->trial.competes();
-      });
-      auto const winner = std::find_if(leader, ranked.end(), [](Entrant const* entrant) {
-        return entrant->trial.competes() && entrant->was_finalist;
+      auto const leader =
+          std::find_if(ranked.begin(), ranked.end(),
+                       [](Candidate const* candidate) { return candidate->trial.competes(); });
+      auto const winner = std::find_if(leader, ranked.end(), [](Candidate const* candidate) {
+        return candidate->trial.competes() && candidate->was_finalist;
       });
       if (winner == leader) return ranked;
       if (winner != ranked.end() && finals >= max_finals) {
@@ -160,42 +161,43 @@ class Contest {
   }
 
   /// The leaders and the baselines.
-  std::vector<Entrant*> field_from(std::vector<Entrant*> const& ranked) const {
-    std::vector<Entrant*> field;
+  std::vector<Candidate*> field_from(std::vector<Candidate*> const& ranked) const {
+    std::vector<Candidate*> field;
     int leaders = 0;
-    for (Entrant* const entrant : ranked) {
-      if (entrant->trial.status != tune::Status::ok) break;
-      if (entrant->trial.is_baseline || leaders++ < options_.finalists) field.push_back(entrant);
+    for (Candidate* const candidate : ranked) {
+      if (candidate->trial.status != tune::Status::ok) break;
+      if (candidate->trial.is_baseline || leaders++ < options_.finalists)
+        field.push_back(candidate);
     }
     return field;
   }
 
   /// In turns, so that a drift in the machine's speed reaches all alike. A kernel with a race may
   /// have been right by luck, so each is checked again.
-  void hold_final(std::vector<Entrant*> const& field) {
+  void hold_final(std::vector<Candidate*> const& field) {
     std::vector<std::vector<double>> samples(field.size());
     for (Index round = 0; round < Index{final_repeat_factor} * options_.repeats; ++round) {
       for (std::size_t i = 0; i < field.size(); ++i) {
-        Entrant& entrant = *field[i];
-        while_ok(entrant, [&] {
+        Candidate& candidate = *field[i];
+        while_ok(candidate, [&] {
           // Without this, a sample would start from the caches that its rival left.
-          if (options_.warm_ups > 0) rig_->time(entrant.launch, 1);
-          samples[i].push_back(rig_->time(entrant.launch, entrant.calls_per_sample));
+          if (options_.warm_ups > 0) timer_->time(candidate.launch, 1);
+          samples[i].push_back(timer_->time(candidate.launch, candidate.calls_per_sample));
         });
       }
     }
     for (std::size_t i = 0; i < field.size(); ++i) {
-      Entrant& entrant = *field[i];
-      entrant.was_finalist = true;
-      check(entrant);
-      while_ok(entrant, [&] { summarize(std::move(samples[i]), entrant.trial); });
+      Candidate& candidate = *field[i];
+      candidate.was_finalist = true;
+      check(candidate);
+      while_ok(candidate, [&] { summarize(std::move(samples[i]), candidate.trial); });
     }
   }
 
-  Rig* rig_;
+  KernelTimer* timer_;
   tune::Options options_;
   Progress progress_;
-  std::vector<Entrant> entrants_;
+  std::vector<Candidate> candidates_;
 };
 
 }  // namespace emmer::detail::tuning

@@ -8,20 +8,20 @@
 
 namespace emmer::detail::inline EMMER_ISA::simd {
 
-inline constexpr int totals_at_once = 4;
+inline constexpr int sums_at_once = 4;
 
 /// For vectors whose elements take `Parts` lanes each.
 template <class V, int Parts = 1>
-class Totals {
+class HorizontalSums {
   using Real = LaneOf<V>;
   static constexpr int lanes = lanes_of<V>;
 
  public:
-  /// Stores the sum of the elements of each of totals_at_once vectors.
+  /// Stores the sum of the elements of each of sums_at_once vectors.
   EMMER_HOST_INLINE static void store(V const* vectors, Real* totals) {
-    constexpr int together = lesser(lanes / Parts, totals_at_once);
+    constexpr int together = lesser(lanes / Parts, sums_at_once);
     EMMER_UNROLL
-    for (int i = 0; i < totals_at_once; i += together)
+    for (int i = 0; i < sums_at_once; i += together)
       simd::store(totals + i * Parts, halved_to<together * Parts>(folded<together>(vectors + i)));
   }
 
@@ -33,8 +33,8 @@ class Totals {
       return vectors[0];
     } else {
       // Shuffles stay within 16 bytes where those hold a whole group.
-      constexpr bool in_block = sizeof(Real) * Parts * totals_at_once == 16;
-      constexpr int span = in_block ? totals_at_once : Count * Parts;
+      constexpr bool in_block = sizeof(Real) * Parts * sums_at_once == 16;
+      constexpr int span = in_block ? sums_at_once : Count * Parts;
       constexpr int run = in_block ? 1 : span / 2;
       V const a = folded<Count / 2>(vectors);
       V const b = folded<Count / 2>(vectors + Count / 2);

@@ -22,7 +22,7 @@
 namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The rows whose sums are added up together.
-inline constexpr int row_group = simd::totals_at_once;
+inline constexpr int row_group = simd::sums_at_once;
 
 /// Calls run(count) with `count`, from 1 to `Most`, as a compile-time constant.
 template <int Most, class Run>
@@ -159,7 +159,7 @@ class VectorLanes {
   }
 
   EMMER_HOST_INLINE static void store_totals(V const* vectors, Scalar* totals) {
-    simd::Totals<V, parts>::store(vectors, reinterpret_cast<Real*>(totals));
+    simd::HorizontalSums<V, parts>::store(vectors, reinterpret_cast<Real*>(totals));
   }
 
   template <class Pattern>

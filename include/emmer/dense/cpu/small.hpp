@@ -206,7 +206,7 @@ template <class Entry, class Scalar>
 void multiply_small(Batch<Entry, Scalar> const& batch, Range products) {
   using Products = SmallProducts<Entry, Scalar>;
   auto const& matrix = batch.matrix;
-  Steps const& steps = batch.steps;
+  BatchStrides const& steps = batch.steps;
   alignas(backend::cache_line_bytes)
       Scalar sums[max_small_length + greater(Products::width, row_group)];
   alignas(backend::cache_line_bytes) Scalar copied_x[max_small_length];

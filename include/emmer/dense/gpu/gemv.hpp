@@ -31,12 +31,12 @@ struct Partition {
   unsigned* arrivals;
 };
 
-/// `Walk` is one of walks_gpu.hpp. If `Tiled`, x passes through scratch.
-template <class Walk, class Entry, class Scalar, bool Tiled>
+/// `Traversal` is one of traversals.hpp. If `Tiled`, x passes through scratch.
+template <class Traversal, class Entry, class Scalar, bool Tiled>
 struct GemvKernel {
   static constexpr int threads = gemv_threads;
   static constexpr int resident_teams = 4;
-  static constexpr int sum_cells = threads * Walk::sums;
+  static constexpr int sum_cells = threads * Traversal::sums;
 
   Matrix<Entry> matrix;
   Operands<Scalar> operands;
@@ -61,23 +61,24 @@ struct GemvKernel {
     Range const cols{split * partition.span, lesser((split + 1) * partition.span, matrix.cols)};
     auto* const scratch = team.template scratch<Scalar>();
 
-    Walk walk(team.rank(), partition.lane_bits, first_row);
+    Traversal traversal(team.rank(), partition.lane_bits, first_row);
     if constexpr (Tiled) {
       for (Index first = cols.begin; first < cols.end; first += partition.tile) {
         Range const tile{first, lesser(first + partition.tile, cols.end)};
         for (int i = team.rank(); i < tile.end - first; i += threads)
           scratch[i] = operands.x[first + i];
         team.barrier();
-        walk.add(matrix, tile, Strided<Scalar const>{scratch, 1});
+        traversal.add(matrix, tile, Strided<Scalar const>{scratch, 1});
         team.barrier();
       }
     } else {
-      walk.add(matrix, cols, Strided<Scalar const>{&operands.x[cols.begin], operands.x.stride});
+      traversal.add(matrix, cols,
+                    Strided<Scalar const>{&operands.x[cols.begin], operands.x.stride});
     }
 
     Scalar* const partials =
         partition.partial_sums + (is_split ? block * partition.splits * partition.block_rows : 0);
-    walk.gather(team, scratch, [&](int i, Scalar const& sum) {
+    traversal.gather(team, scratch, [&](int i, Scalar const& sum) {
       if (is_split) {
         partials[split * partition.block_rows + i] = sum;
       } else if (first_row + i < matrix.rows) {
@@ -112,7 +113,7 @@ struct EachProduct {
   static constexpr bool short_of_registers = true;
 
   Kernel first;
-  Steps steps;
+  BatchStrides steps;
   Index blocks;  ///< Of one matrix.
 
   template <class Team>
@@ -131,8 +132,8 @@ struct EachProduct {
   }
 };
 
-/// Stands for the Steps of a product that is in no batch.
-struct Alone {
+/// Stands for the BatchStrides of a product that is in no batch.
+struct Unbatched {
   static constexpr Index count = 1;
   static constexpr Index matrix = 0;
   static constexpr Index x = 0;
@@ -181,11 +182,11 @@ void launch_gemv(Context<Space>& context, Matrix<Entry> const& matrix,
                  Operands<Scalar> const& operands, Products const& steps,
                  GemvSettings const& settings) {
   int const tile = settings.tile;
-  constexpr bool is_alone = std::is_same_v<Products, Alone>;
+  constexpr bool is_alone = std::is_same_v<Products, Unbatched>;
   auto const cut = partition_for<Scalar>(context, matrix, steps.count, Width, Unroll, settings);
   Index const blocks = ceil_div(matrix.rows, cut.block_rows);
-  auto const launch = [&]<class Walk, bool Tiled>(char const* label) {
-    using Kernel = GemvKernel<Walk, Entry, Scalar, Tiled>;
+  auto const launch = [&]<class Traversal, bool Tiled>(char const* label) {
+    using Kernel = GemvKernel<Traversal, Entry, Scalar, Tiled>;
     Kernel const kernel{matrix, operands, cut};
     Index const teams = steps.count * blocks * cut.splits;
     if constexpr (is_alone) {
@@ -195,8 +196,8 @@ void launch_gemv(Context<Space>& context, Matrix<Entry> const& matrix,
                    EachProduct<Kernel>{kernel, steps, blocks});
     }
   };
-  using Rows = RowWalk<Entry, Scalar, Width, Unroll>;
-  using Columns = ColumnWalk<Entry, Scalar, Width, Unroll>;
+  using Rows = RowTraversal<Entry, Scalar, Width, Unroll>;
+  using Columns = ColumnTraversal<Entry, Scalar, Width, Unroll>;
   if (matrix.is_row_major() && tile > 0) {
     launch.template operator()<Rows, is_alone>("emmer::dense::gemv_rows_tiled");
   } else if (matrix.is_row_major()) {
@@ -208,7 +209,7 @@ void launch_gemv(Context<Space>& context, Matrix<Entry> const& matrix,
   }
 }
 
-/// `steps` are a batch's Steps, or Alone.
+/// `steps` are a batch's BatchStrides, or Unbatched.
 template <class Space, class Entry, class Scalar, class Products>
 void gemv_gpu(Context<Space>& context, GemvSettings settings, Matrix<Entry> const& matrix,
               Operands<Scalar> const& operands, Products const& steps) {
@@ -226,7 +227,7 @@ void gemv_gpu(Context<Space>& context, GemvSettings settings, Matrix<Entry> cons
   bool const needs_tile = by_rows && !x_aligns;
 
   // Narrow loads need all the unrolling there is, so they come in one variant.
-  if (!packs_align || (needs_tile && !std::is_same_v<Products, Alone>))
+  if (!packs_align || (needs_tile && !std::is_same_v<Products, Unbatched>))
     return launch_gemv<1, max_unroll>(context, matrix, operands, steps, settings);
   if (settings.tile == 0 && needs_tile) settings.tile = max_tile;
   // A row has at least two lanes, and eight loads each pay only where eight lanes read a whole

@@ -47,11 +47,11 @@ KOKKOS_FORCEINLINE_FUNCTION void sum_down_columns(Team const& team, Scalar (&sum
 
 /// For row-major matrices: the lanes share one row.
 template <class Entry, class Scalar, int Width, int Unroll>
-class RowWalk {
+class RowTraversal {
  public:
   static constexpr int sums = 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION RowWalk(int rank, int lane_bits, Index first_row)
+  KOKKOS_FORCEINLINE_FUNCTION RowTraversal(int rank, int lane_bits, Index first_row)
       : lanes_(1 << lane_bits),
         lane_(rank & (lanes_ - 1)),
         place_(rank >> lane_bits),
@@ -106,11 +106,11 @@ class RowWalk {
 /// For column-major matrices: the lanes lie down a column, `Width` rows each, and the team's
 /// groups of lanes take columns in turn.
 template <class Entry, class Scalar, int Width, int Unroll>
-class ColumnWalk {
+class ColumnTraversal {
  public:
   static constexpr int sums = Width;
 
-  KOKKOS_FORCEINLINE_FUNCTION ColumnWalk(int rank, int lane_bits, Index first_row)
+  KOKKOS_FORCEINLINE_FUNCTION ColumnTraversal(int rank, int lane_bits, Index first_row)
       : lane_bits_(lane_bits),
         group_(rank >> lane_bits),
         row_(first_row + (rank & ((1 << lane_bits) - 1)) * Width) {}

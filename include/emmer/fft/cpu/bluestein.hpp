@@ -38,7 +38,7 @@ class Bluestein {
     Workload const work{padded(length), 1, 1, backend::threads_of(context.space())};
     Kernel<Real> const& kernel = kernel_for<Real>(context, work);
     Needs const needs = kernel.needs(work);
-    fill_spectrum(kernel, {needs.cooperative ? Crew(&context.space()) : Crew{},
+    fill_spectrum(kernel, {needs.cooperative ? HostExecutor(&context.space()) : HostExecutor{},
                            workspace<Row<Real>>(context, needs.scratch_rows)});
   }
 
@@ -46,29 +46,30 @@ class Bluestein {
 
   /// For contiguous lines. `kernel` and `buffer` are for the padded length.
   void run(Job<Element> const& job, Kernel<Real> const& kernel, Lines<Element> const& buffer,
-           Site<Real> const& site) const {
+           Resources<Real> const& resources) const {
     Index const length = std::ssize(chirp_);
     Index const padded = std::ssize(spectrum_);
     Real const sign = job.inverse ? -1 : 1;
     Lines<Element const> const chirp{chirp_.data(), 1, 0};
     Lines<Element const> const buffered = buffer.read_only();
-    multiply_lines<Real>(site.crew, job.in, {chirp, 1, sign}, buffer, job.count, length, padded);
-    kernel.run({buffered, buffer, job.count, 1, false, false}, site);
-    multiply_lines<Real>(site.crew, buffered, {{spectrum_.data(), 1, 0}, 1, sign}, buffer,
+    multiply_lines<Real>(resources.executor, job.in, {chirp, 1, sign}, buffer, job.count, length,
+                         padded);
+    kernel.run({buffered, buffer, job.count, 1, false, false}, resources);
+    multiply_lines<Real>(resources.executor, buffered, {{spectrum_.data(), 1, 0}, 1, sign}, buffer,
                          job.count, padded);
-    kernel.run({buffered, buffer, job.count, 1, true, false}, site);
-    multiply_lines<Real>(site.crew, buffered, {chirp, job.scale, sign * job.scale}, job.out,
-                         job.count, length);
+    kernel.run({buffered, buffer, job.count, 1, true, false}, resources);
+    multiply_lines<Real>(resources.executor, buffered, {chirp, job.scale, sign * job.scale},
+                         job.out, job.count, length);
   }
 
  private:
-  EMMER_NO_INLINE void fill_spectrum(Kernel<Real> const& kernel, Site<Real> const& site) {
+  EMMER_NO_INLINE void fill_spectrum(Kernel<Real> const& kernel, Resources<Real> const& resources) {
     Index const padded = std::ssize(spectrum_);
     for (Index k = 0; k < std::ssize(chirp_); ++k) {
       spectrum_[k] = spectrum_[k == 0 ? 0 : padded - k] = conjugate(chirp_[k]);
     }
     Lines<Element> const line{spectrum_.data(), 1, padded};
-    kernel.run({line.read_only(), line, 1, 1, false, false}, site);
+    kernel.run({line.read_only(), line, 1, 1, false, false}, resources);
     // The spectrum is even, so the mean of its halves has less rounding error than either.
     auto const divisor = static_cast<Real>(2 * padded);
     for (Index k = 0; 2 * k <= padded; ++k) {

@@ -15,7 +15,7 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 template <class In, class Out>
-class TinyTransform {
+class Codelet {
   using Real = RealOf<Out>;
   static constexpr int lanes = lesser<int>(simd::native_lanes<Real>, 32 / sizeof(Real));
   using V = simd::Vector<Real, lanes>;
@@ -33,13 +33,14 @@ class TinyTransform {
            batch.across.out_stride == elements<Out>(length);
   }
 
-  explicit TinyTransform(Index length) : length_(length), run_(unrolled(length)) {}
+  explicit Codelet(Index length) : length_(length), run_(unrolled(length)) {}
 
   Needs needs() const {
-    return {"emmer::fft::tiny", static_cast<int>(round_up(4 * small_group<Real>(length_), lanes))};
+    return {"emmer::fft::codelet",
+            static_cast<int>(round_up(4 * small_group<Real>(length_), lanes))};
   }
 
-  void run(Job<In, Out> const& job, Site<Real> const& /*site*/) const {
+  void run(Job<In, Out> const& job, Resources<Real> const& /*resources*/) const {
     run_(job);
     if (job.count % lanes != 0) run_rest(job.part(job.count / lanes * lanes, lanes));
   }

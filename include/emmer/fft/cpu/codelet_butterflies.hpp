@@ -15,25 +15,25 @@ template <class V, int Count>
 EMMER_HOST_INLINE void complex_butterfly(V const (&in)[Count], V (&out)[Count],
                                          simd::LaneOf<V> scale, bool inverse) {
   constexpr int length = Count / 2;
-  Complex<V> legs[length];
+  Complex<V> points[length];
   EMMER_UNROLL
-  for (int n = 0; n < length; ++n) legs[n] = {in[2 * n], in[2 * n + 1]};
-  butterfly(legs);
+  for (int n = 0; n < length; ++n) points[n] = {in[2 * n], in[2 * n + 1]};
+  butterfly(points);
   if (inverse) {
     EMMER_UNROLL
     for (int k = 1; k < (length + 1) / 2; ++k) {
-      std::swap(legs[k].re, legs[length - k].re);
-      std::swap(legs[k].im, legs[length - k].im);
+      std::swap(points[k].re, points[length - k].re);
+      std::swap(points[k].im, points[length - k].im);
     }
   }
   if (scale != 1) {
     EMMER_UNROLL
-    for (int k = 0; k < length; ++k) legs[k] = legs[k] * scale;
+    for (int k = 0; k < length; ++k) points[k] = points[k] * scale;
   }
   EMMER_UNROLL
   for (int k = 0; k < length; ++k) {
-    out[2 * k] = legs[k].re;
-    out[2 * k + 1] = legs[k].im;
+    out[2 * k] = points[k].re;
+    out[2 * k + 1] = points[k].im;
   }
 }
 

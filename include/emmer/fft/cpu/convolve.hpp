@@ -55,19 +55,19 @@ class Convolver {
     return convolutions_.shares_filter() ? rows_for<Element>(pitch_) : 0;
   }
 
-  EMMER_NO_INLINE void run(Site<Real> site) const {
+  EMMER_NO_INLINE void run(Resources<Real> resources) const {
     auto const& batch = convolutions_.batch;
     Lines<Scalar const> const filters{convolutions_.filter, batch.along.filter_stride,
                                       batch.across.filter_stride};
     bool const shares = convolutions_.shares_filter();
-    Lines<Element> const shared{site.template take<Element>(shares ? pitch_ : 0), 1, 0};
+    Lines<Element> const shared{resources.template take<Element>(shares ? pitch_ : 0), 1, 0};
     if (shares) {
       forward(filters, convolutions_.filter_length, shared, 1,
-              {needs_.cooperative ? site.crew : Crew{}, site.scratch});
+              {needs_.cooperative ? resources.executor : HostExecutor{}, resources.scratch});
     }
     for_each_group(
-        batch, needs_, site,
-        [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group, Site<Real> own) {
+        batch, needs_, resources,
+        [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group, Resources<Real> own) {
           Lines<Element> const spectra{own.template take<Element>(group_room()), 1, pitch_};
           Lines<Element> factors = shared;
           if (!shares) {
@@ -77,8 +77,8 @@ class Convolver {
           }
           forward(in, batch.along.extent, spectra, group.count, own);
           Real const weight = batch.scale / static_cast<Real>(length_);
-          multiply_lines<Real>(own.crew, spectra.read_only(), {factors.read_only(), weight, weight},
-                               spectra, group.count, bins_);
+          multiply_lines<Real>(own.executor, spectra.read_only(),
+                               {factors.read_only(), weight, weight}, spectra, group.count, bins_);
           backward(spectra, out, group.count, own);
         });
   }
@@ -93,30 +93,30 @@ class Convolver {
   }
 
   template <class In, class Out>
-  void transform(Job<In, Out> const& job, Site<Real> const& site) const {
+  void transform(Job<In, Out> const& job, Resources<Real> const& resources) const {
     int const step = transform_.needs().group_size;
     for (int first = 0; first < job.count; first += step)
-      transform_.run(job.part(first, step), site);
+      transform_.run(job.part(first, step), resources);
   }
 
   EMMER_NO_INLINE void forward(Lines<Scalar const> in, Index length, Lines<Element> const& spectra,
-                               int count, Site<Real> const& site) const {
+                               int count, Resources<Real> const& resources) const {
     bool const direct = in.along == 1 && length == length_;
     if (!direct) {
-      copy_lines(site.crew, in, as_signals(spectra), count, length, length_);
+      copy_lines(resources.executor, in, as_signals(spectra), count, length, length_);
       in = as_signals(spectra).read_only();
     }
-    transform<Scalar, Element>({in, spectra, count, 1, false, direct && prefetch_}, site);
+    transform<Scalar, Element>({in, spectra, count, 1, false, direct && prefetch_}, resources);
   }
 
   void backward(Lines<Element> const& spectra, Lines<Scalar> const& out, int count,
-                Site<Real> const& site) const {
+                Resources<Real> const& resources) const {
     bool const direct = out.along == 1 && convolutions_.count == length_;
     Lines<Scalar> const signals = direct ? out : as_signals(spectra);
     transform<Element, Scalar>({spectra.read_only(), signals, count, 1, true, direct && prefetch_},
-                               site);
+                               resources);
     if (!direct) {
-      copy_lines(site.crew, signals.from(0, convolutions_.first).read_only(), out, count,
+      copy_lines(resources.executor, signals.from(0, convolutions_.first).read_only(), out, count,
                  convolutions_.count);
     }
   }
@@ -135,22 +135,23 @@ void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions)
   using Real = RealOf<Scalar>;
   auto const& batch = convolutions.batch;
   Workload const work = workload_of(batch, backend::threads_of(context.space()));
-  auto const site_with = [&](Index rows) {
-    return Site<Real>{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
+  auto const resources_with = [&](Index rows) {
+    return Resources<Real>{HostExecutor(&context.space()), workspace<Row<Real>>(context, rows)};
   };
   if (DirectConvolver<Scalar>::takes(convolutions, work, transform_length_for(convolutions))) {
     DirectConvolver<Scalar> const direct(convolutions, work);
     Needs const needs = direct.needs();
-    return for_each_group(
-        batch, needs, site_with(scratch_rows_for(batch, needs, work.threads)),
-        [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group, Site<Real> const& own) {
-          direct.run({in, out, group.count, batch.scale, false, work.prefetch}, group.filter_offset,
-                     own.scratch);
-        });
+    return for_each_group(batch, needs,
+                          resources_with(scratch_rows_for(batch, needs, work.threads)),
+                          [&](Lines<Scalar const> in, Lines<Scalar> out, auto const& group,
+                              Resources<Real> const& own) {
+                            direct.run({in, out, group.count, batch.scale, false, work.prefetch},
+                                       group.filter_offset, own.scratch);
+                          });
   }
   Convolver<Scalar> const convolver(context, convolutions, work);
-  convolver.run(site_with(convolver.shared_rows() +
-                          scratch_rows_for(batch, convolver.needs(), work.threads)));
+  convolver.run(resources_with(convolver.shared_rows() +
+                               scratch_rows_for(batch, convolver.needs(), work.threads)));
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

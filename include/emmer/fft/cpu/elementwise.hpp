@@ -17,8 +17,9 @@ inline constexpr int piece_length = 64;
 
 /// Runs task(begin, end) on each thread's share of the elements.
 template <class Task>
-void share_elements(Crew const& crew, char const* label, Index length, Task const& task) {
-  crew.share(label, ceil_div(length, piece_length), [&](Range pieces, Index /*thread*/) {
+void share_elements(HostExecutor const& executor, char const* label, Index length,
+                    Task const& task) {
+  executor.share(label, ceil_div(length, piece_length), [&](Range pieces, Index /*thread*/) {
     task(pieces.begin * piece_length, lesser(pieces.end * piece_length, length));
   });
 }
@@ -52,10 +53,10 @@ EMMER_NO_INLINE void copy_elements(Lines<T const> const& in, Lines<T> const& out
 
 /// Copies `length` elements of each line. Contiguous output can be padded with zeros.
 template <class T>
-void copy_lines(Crew const& crew, Lines<T const> const& in, Lines<T> const& out, int count,
-                Index length, Index padded_length = 0) {
+void copy_lines(HostExecutor const& executor, Lines<T const> const& in, Lines<T> const& out,
+                int count, Index length, Index padded_length = 0) {
   Index const total = greater(length, padded_length);
-  share_elements(crew, "emmer::fft::copy", total, [&](Index begin, Index end) {
+  share_elements(executor, "emmer::fft::copy", total, [&](Index begin, Index end) {
     Index const zeros = clamped(length, begin, end);
     if (begin < zeros) copy_elements(in.from(0, begin), out.from(0, begin), count, zeros - begin);
     for (int line = 0; line < count && zeros < end; ++line) {
@@ -93,11 +94,11 @@ EMMER_NO_INLINE void multiply_elements(Complex<Real> const* in, Complex<Real> co
 
 /// The products of `length` elements of contiguous lines, padded with zeros. `out` may be `in`.
 template <class Real>
-void multiply_lines(Crew const& crew, Lines<Complex<Real> const> const& in,
+void multiply_lines(HostExecutor const& executor, Lines<Complex<Real> const> const& in,
                     Factors<Real> const& factors, Lines<Complex<Real>> const& out, int count,
                     Index length, Index padded_length = 0) {
   Index const total = greater(length, padded_length);
-  share_elements(crew, "emmer::fft::multiply", total, [&](Index begin, Index end) {
+  share_elements(executor, "emmer::fft::multiply", total, [&](Index begin, Index end) {
     Index const zeros = clamped(length, begin, end);
     for (int line = 0; line < count; ++line) {
       if (begin < zeros) {

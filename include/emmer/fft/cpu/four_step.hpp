@@ -40,14 +40,14 @@ inline Matrix matrix_for(Index length, int lanes) {
 }
 
 template <class Real>
-class TwoStepKernel : public Kernel<Real> {
+class FourStepKernel : public Kernel<Real> {
   using V = simd::Vector<Real>;
   using Element = Complex<Real>;
   static constexpr int lanes = simd::lanes_of<V>;
 
  public:
   template <class Context>
-  TwoStepKernel(Context& /*context*/, Index length) : TwoStepKernel(matrix_for(length, lanes)) {}
+  FourStepKernel(Context& /*context*/, Index length) : FourStepKernel(matrix_for(length, lanes)) {}
 
   Index bytes() const {
     return first_.bytes() + second_.bytes() + bytes_of(twiddles_) + bytes_of(tile_factors_) +
@@ -55,23 +55,24 @@ class TwoStepKernel : public Kernel<Real> {
   }
 
   Needs needs(Workload const& work) const override {
-    return {"emmer::fft::two_step", 1, middle_rows() + work.crew_size() * buffer_rows(),
+    return {"emmer::fft::four_step", 1, middle_rows() + work.executor_threads() * buffer_rows(),
             work.is_cooperative()};
   }
 
-  void run(Job<Element> const& job, Site<Real> const& site) const override {
-    Row<Real>* const middle = site.scratch;
+  void run(Job<Element> const& job, Resources<Real> const& resources) const override {
+    Row<Real>* const middle = resources.scratch;
     Row<Real>* const buffers = middle + middle_rows();
-    site.crew.share("emmer::fft::first_step", ceil_div(width(), lanes),
-                    [&](Range bundles, Index thread) {
-                      first_step(job, bundles, buffers + thread * buffer_rows(), middle);
-                    });
-    site.crew.share("emmer::fft::second_step", ceil_div(height(), lanes),
-                    [&](Range bundles, Index /*thread*/) { second_step(job, bundles, middle); });
+    resources.executor.share("emmer::fft::first_step", ceil_div(width(), lanes),
+                             [&](Range bundles, Index thread) {
+                               first_step(job, bundles, buffers + thread * buffer_rows(), middle);
+                             });
+    resources.executor.share(
+        "emmer::fft::second_step", ceil_div(height(), lanes),
+        [&](Range bundles, Index /*thread*/) { second_step(job, bundles, middle); });
   }
 
  private:
-  [[gnu::cold]] explicit TwoStepKernel(Matrix matrix)
+  [[gnu::cold]] explicit FourStepKernel(Matrix matrix)
       : first_(matrix.height),
         second_(matrix.width),
         roots_(matrix.height * matrix.width),

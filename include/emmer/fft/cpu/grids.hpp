@@ -56,8 +56,8 @@ class ComplexGrids {
     for (auto const& plan : axes_) run_passes(plan, bundles.rows, bundles.count() * size_);
   }
 
-  void run(Job<Element> const& job, Site<Real> const& site) const {
-    Bundles<Real> const bundles{site.scratch, size_, job.count, size_};
+  void run(Job<Element> const& job, Resources<Real> const& resources) const {
+    Bundles<Real> const bundles{resources.scratch, size_, job.count, size_};
     gather(job.in, bundles, bytes_to_next_group(job.in, job));
     transform(bundles);
     scatter(bundles, row_of_output(job.inverse), job.scale, job.out,

@@ -7,12 +7,12 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
 /// The threads that work on something together: those of an execution space, or the calling one
 /// alone. It hides their type, so that each algorithm is written and compiled once for both.
-class Crew {
+class HostExecutor {
  public:
-  Crew() = default;
+  HostExecutor() = default;
 
   template <class Space>
-  explicit Crew(Space const* space) : space_(space), launch_(launch_on<Space>) {}
+  explicit HostExecutor(Space const* space) : space_(space), launch_(launch_on<Space>) {}
 
   /// Cuts [0, count) into an even share for each thread, and runs task(share, thread).
   template <class Task>

@@ -26,15 +26,15 @@ class JoinTwiddles {
     auto const roots = roots_of_unity<simd::LaneOf<V>>(length);
     for (Index join = 0, i = 0; i < count_; ++join) {
       Index const k = clamped(rows - lanes, 0, join * lanes);
-      for (int leg = 0; leg < ways; ++leg, ++i) {
+      for (int point = 0; point < ways; ++point, ++i) {
         rows_[i] = generate_row<V>(
-            [&](int j) { return roots[leg * (k + j < rows ? k + j : k + j - rows)]; });
+            [&](int j) { return roots[point * (k + j < rows ? k + j : k + j - rows)]; });
         rows_[count_ + i] = conjugate(rows_[i]);
       }
     }
   }
 
-  /// For each join, those of each leg.
+  /// For each join, those of each point.
   Complex<V> const* of(bool inverse) const { return rows_.data() + (inverse ? count_ : 0); }
 
   Index bytes() const { return bytes_of(rows_); }
@@ -46,12 +46,14 @@ class JoinTwiddles {
 
 /// The offsets of a butterfly's inputs or outputs. With all but the first taken backwards, it is
 /// the inverse butterfly.
-class Legs {
+class ButterflyOffsets {
  public:
-  Legs(int radix, Index gap, bool inverse)
+  ButterflyOffsets(int radix, Index gap, bool inverse)
       : origin_(inverse ? radix * gap : 0), gap_(inverse ? -gap : gap) {}
 
-  EMMER_HOST_INLINE Index operator[](int leg) const { return leg == 0 ? 0 : origin_ + leg * gap_; }
+  EMMER_HOST_INLINE Index operator[](int point) const {
+    return point == 0 ? 0 : origin_ + point * gap_;
+  }
 
  private:
   Index origin_;
@@ -78,19 +80,19 @@ EMMER_HOST_INLINE void join(Output const& output, Complex<V> const* twiddles, si
   simd::unzip(im);
   EMMER_UNROLL
   for (int line = 0; line < lanes / Ways; ++line) {
-    Complex<V> legs[Ways];
+    Complex<V> points[Ways];
     EMMER_UNROLL
     for (int r = 0; r < Ways; ++r) {
       int const lane = RowOrder<V, true>::source(line * Ways + r);
-      legs[r] = {re[lane], im[lane]};
+      points[r] = {re[lane], im[lane]};
     }
-    twiddled_butterfly(legs, twiddles);
+    twiddled_butterfly(points, twiddles);
     if (scale != 1) {
       EMMER_UNROLL
-      for (int r = 0; r < Ways; ++r) legs[r] = legs[r] * scale;
+      for (int r = 0; r < Ways; ++r) points[r] = points[r] * scale;
     }
     EMMER_UNROLL
-    for (int r = 0; r < Ways; ++r) store(line, r, legs[r]);
+    for (int r = 0; r < Ways; ++r) store(line, r, points[r]);
   }
 }
 

@@ -32,7 +32,7 @@ class Kernel {
   virtual Needs needs(Workload const& work) const = 0;
 
   /// For up to a group of that workload's lines.
-  virtual void run(Job<Complex<Real>> const& job, Site<Real> const& site) const = 0;
+  virtual void run(Job<Complex<Real>> const& job, Resources<Real> const& resources) const = 0;
 };
 
 template <class T>

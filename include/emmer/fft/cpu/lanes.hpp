@@ -68,12 +68,12 @@ class LaneKernel : public Kernel<Real> {
     return needs;
   }
 
-  void run(Job<Element> const& job, Site<Real> const& site) const override {
+  void run(Job<Element> const& job, Resources<Real> const& resources) const override {
     Index const length = plan_.length();
     bool const chains = chained_ > 1 && job.count % (chained_ * lanes) == 0 && job.in.along == 1 &&
                         job.out.along == 1 && job.in.across == length && job.out.across == length;
     int const chained = chains ? chained_ : 1;
-    Bundles<Real> const bundles{site.scratch, chained * length, job.count / chained,
+    Bundles<Real> const bundles{resources.scratch, chained * length, job.count / chained,
                                 chained * length};
     gather(Lines<Element const>{job.in.data, job.in.along, chained * job.in.across}, bundles,
            bytes_ahead_in_lanes(job.in, length, job));

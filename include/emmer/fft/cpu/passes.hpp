@@ -25,7 +25,7 @@ struct FromRows {
 };
 
 /// One pass over `count` rows, which it leaves in `rows`. A `Gap` other than 0 is that between
-/// legs.
+/// points.
 template <int Radix, int Gap = 0, class V, class Source>
 EMMER_NO_INLINE void run_pass(Source const& given, Complex<V>* rows, Index count, int span,
                               Complex<simd::LaneOf<V>> const* twiddles) {
@@ -36,45 +36,45 @@ EMMER_NO_INLINE void run_pass(Source const& given, Complex<V>* rows, Index count
   Index const gap = Gap > 0 ? Gap : span / Radix;
   for (Complex<V>* const end = rows + count; rows < end; rows += gap * Radix) {
     for (Index j = 0; j < gap; ++j) {
-      Complex<V> legs[Radix];
+      Complex<V> points[Radix];
       EMMER_UNROLL
-      for (int r = 0; r < Radix; ++r) legs[r] = source(j + r * gap);
+      for (int r = 0; r < Radix; ++r) points[r] = source(j + r * gap);
       source.after(j * Radix, Radix);
-      butterfly(legs);
+      butterfly(points);
       auto const store = [&](int r, Complex<V> const& row) EMMER_INLINE_LAMBDA {
         rows[j + r * gap].re = row.re;
         rows[j + r * gap].im = row.im;
       };
-      store(0, legs[0]);
+      store(0, points[0]);
       if (Gap == 1 || (skips_ones && j == 0)) {
         EMMER_UNROLL
-        for (int r = 1; r < Radix; ++r) store(r, legs[r]);
+        for (int r = 1; r < Radix; ++r) store(r, points[r]);
       } else {
         EMMER_UNROLL
-        for (int r = 1; r < Radix; ++r) store(r, legs[r] * twiddles[j * (Radix - 1) + r - 1]);
+        for (int r = 1; r < Radix; ++r) store(r, points[r] * twiddles[j * (Radix - 1) + r - 1]);
       }
     }
     source.next_span(gap * Radix);
   }
 }
 
-/// prime_butterfly for a radix known only at run time, on legs[0], legs[gap] and so on.
+/// prime_butterfly for a radix known only at run time, on points[0], points[gap] and so on.
 template <class V, class Real>
-EMMER_HOST_INLINE void looped_butterfly(Complex<V>* legs, Index gap, int radix,
+EMMER_HOST_INLINE void looped_butterfly(Complex<V>* points, Index gap, int radix,
                                         Complex<Real> const* roots) {
   // Each pair of outputs keeps four sums in registers.
   constexpr int together = simd::vector_registers / 8;
   int const half = radix / 2;
   Complex<V> sums[max_looped_prime / 2];
   Complex<V> differences[max_looped_prime / 2];
-  Complex<V> const first{legs[0].re, legs[0].im};
+  Complex<V> const first{points[0].re, points[0].im};
   Complex<V> total = first;
   for (int n = 0; n < half; ++n) {
-    sums[n] = legs[(n + 1) * gap] + legs[(radix - n - 1) * gap];
-    differences[n] = legs[(n + 1) * gap] - legs[(radix - n - 1) * gap];
+    sums[n] = points[(n + 1) * gap] + points[(radix - n - 1) * gap];
+    differences[n] = points[(n + 1) * gap] - points[(radix - n - 1) * gap];
     total += sums[n];
   }
-  legs[0] = {total.re, total.im};
+  points[0] = {total.re, total.im};
   for (int next = 1; next <= half; next += together) {
     int const k = lesser(next, half + 1 - together);
     Complex<V> cosines[together] = {};
@@ -92,23 +92,23 @@ EMMER_HOST_INLINE void looped_butterfly(Complex<V>* legs, Index gap, int radix,
     EMMER_UNROLL
     for (int i = 0; i < together; ++i) {
       Complex<V> const even = first + cosines[i];
-      legs[(k + i) * gap] = {even.re - sines[i].im, even.im + sines[i].re};
-      legs[(radix - k - i) * gap] = {even.re + sines[i].im, even.im - sines[i].re};
+      points[(k + i) * gap] = {even.re - sines[i].im, even.im + sines[i].re};
+      points[(radix - k - i) * gap] = {even.re + sines[i].im, even.im - sines[i].re};
     }
   }
 }
 
 template <class V, class Real>
-EMMER_NO_INLINE void run_looped_pass(Complex<V>* rows, Index count, Pass const pass,
+EMMER_NO_INLINE void run_looped_pass(Complex<V>* rows, Index count, RadixPass const pass,
                                      Complex<Real> const* twiddles) {
   Index const gap = pass.span / pass.radix;
   for (Index block = 0; block < count; block += pass.span) {
     for (Index j = 0; j < gap; ++j) {
-      Complex<V>* const legs = rows + block + j;
-      looped_butterfly(legs, gap, pass.radix, twiddles + gap * (pass.radix - 1));
+      Complex<V>* const points = rows + block + j;
+      looped_butterfly(points, gap, pass.radix, twiddles + gap * (pass.radix - 1));
       if (j == 0) continue;
       for (int r = 1; r < pass.radix; ++r) {
-        legs[r * gap] = legs[r * gap] * twiddles[j * (pass.radix - 1) + r - 1];
+        points[r * gap] = points[r * gap] * twiddles[j * (pass.radix - 1) + r - 1];
       }
     }
   }
@@ -116,7 +116,7 @@ EMMER_NO_INLINE void run_looped_pass(Complex<V>* rows, Index count, Pass const p
 
 /// Runs the pass if its radix is one of `Radices`.
 template <int... Radices, class V, class Source, class Real>
-bool try_pass(Source const& source, Complex<V>* rows, Index count, Pass const& pass,
+bool try_pass(Source const& source, Complex<V>* rows, Index count, RadixPass const& pass,
               Complex<Real> const* twiddles) {
   return ((pass.radix == Radices &&
            (run_pass<Radices>(source, rows, count, pass.span, twiddles), true)) ||
@@ -124,7 +124,8 @@ bool try_pass(Source const& source, Complex<V>* rows, Index count, Pass const& p
 }
 
 template <class V, class Real>
-void run_any_pass(Complex<V>* rows, Index count, Pass const& pass, Complex<Real> const* twiddles) {
+void run_any_pass(Complex<V>* rows, Index count, RadixPass const& pass,
+                  Complex<Real> const* twiddles) {
   FromRows<V> const source{rows};
   // A power of two's last two passes have constant gaps, which spares them all address arithmetic.
   if (pass.span == pass.radix) {
@@ -143,7 +144,7 @@ EMMER_NO_INLINE void run_passes(RowPlan<Real> const& plan, Row<Real>* rows, Inde
                                 int first = 0) {
   // More rows than the cache holds are finished a few spans at a time.
   for (int number = first; number < plan.pass_count(); ++number) {
-    Pass const& pass = plan.pass(number);
+    RadixPass const& pass = plan.pass(number);
     if (count > cached_rows<Real> && count > pass.span) {
       Index const step = greater(cached_rows<Real> / pass.span, 1) * pass.span;
       for (Index row = 0; row < count; row += step) {

@@ -1,7 +1,8 @@
 #pragma once
 
 // A real transform of even length is a complex one of its pairs, whose outputs k and half - k are
-// then untangled. The inverse tangles them first, in the same way with conjugate twiddles.
+// then post-processed. The inverse pre-processes them first, in the same way with conjugate
+// twiddles.
 
 #include <vector>
 
@@ -15,8 +16,8 @@ namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 /// `root` is exp(-2 pi i k / length), and `sign` is -1 for the inverse. The results are twice the
 /// spectrum, or twice the pairs' transform, times `scale`.
 template <class V, class Root, class Real>
-EMMER_HOST_INLINE void untangle_pair(Complex<V>& low, Complex<V>& high, Root const& root, Real sign,
-                                     Real scale) {
+EMMER_HOST_INLINE void postprocess_pair(Complex<V>& low, Complex<V>& high, Root const& root,
+                                        Real sign, Real scale) {
   Complex<V> const sum{low.re + high.re, low.im - high.im};
   Complex<V> const turned = Complex<V>{low.re - high.re, low.im + high.im} *
                             Root{root.im * scale, root.re * (-sign * scale)};
@@ -24,9 +25,9 @@ EMMER_HOST_INLINE void untangle_pair(Complex<V>& low, Complex<V>& high, Root con
   high = {sum.re * scale - turned.re, turned.im - sum.im * scale};
 }
 
-/// Untangles contiguous lines, a vector of elements from each end at a time.
+/// Post-processes contiguous lines, a vector of elements from each end at a time.
 template <class Real>
-class Untangler {
+class Postprocessor {
   using V = simd::Vector<Real>;
   using Element = Complex<Real>;
   static constexpr int lanes = simd::lanes_of<V>;
@@ -35,7 +36,7 @@ class Untangler {
   static constexpr Index least_length = 4 * lanes;
 
   template <class Context>
-  [[gnu::cold]] Untangler(Context& /*context*/, Index length)
+  [[gnu::cold]] Postprocessor(Context& /*context*/, Index length)
       : half_(length / 2),
         roots_(length),
         is_long_(length * sizeof(Real) > (256 << 10)),
@@ -48,11 +49,11 @@ class Untangler {
   Index bytes() const { return bytes_of(twiddles_) + (Index{48} << ceil_log2(half_) / 2); }
 
   /// From `half` elements to `half` + 1, or back. `out` may be `in`.
-  void run(Job<Element> const& job, Crew const& crew) const {
+  void run(Job<Element> const& job, HostExecutor const& executor) const {
     Index const spectrum_pitch = job.inverse ? job.in.across : job.out.across;
     Index const bytes_ahead =
         job.prefetch ? job.count * spectrum_pitch * Index{sizeof(Element)} : 0;
-    crew.share("emmer::fft::untangle", blocks(), [&](Range share, Index /*thread*/) {
+    executor.share("emmer::fft::postprocess", blocks(), [&](Range share, Index /*thread*/) {
       for (int line = 0; line < job.count; ++line) {
         run_blocks(job.in.at(line), job.out.at(line), share, job.inverse, job.scale, bytes_ahead);
       }
@@ -81,9 +82,9 @@ class Untangler {
                             Row<Real> high) EMMER_INLINE_LAMBDA {
       high = reversed<Real>(high);
       if (is_long_) {
-        untangle_pair(low, high, twiddles_[0] * roots_(k - 1), sign, weight);
+        postprocess_pair(low, high, twiddles_[0] * roots_(k - 1), sign, weight);
       } else {
-        untangle_pair(low, high, twiddles_[block], sign, weight);
+        postprocess_pair(low, high, twiddles_[block], sign, weight);
       }
       store_row(out + k, low);
       store_row(out + half - k - (lanes - 1), reversed<Real>(high));

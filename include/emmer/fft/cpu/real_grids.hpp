@@ -39,15 +39,15 @@ class RealGrids {
     return needs_of_lanes<Real>("emmer::fft::real_grids", line_rows_ + others_.size(), work);
   }
 
-  void run(Job<Real, Element> const& job, Site<Real> const& site) const {
-    Buffers const buffers = buffers_for(job.count, site);
+  void run(Job<Real, Element> const& job, Resources<Real> const& resources) const {
+    Buffers const buffers = buffers_for(job.count, resources);
     gather(job.in, buffers.signals, bytes_to_next_group(job.in, job));
     if (!signals_are_lines()) {
       for_each_line(buffers, [&](Line const& line) EMMER_INLINE_LAMBDA {
         halved_.load_signal(line.signal, stride_, line.rows);
       });
     }
-    run_passes(halved_.plan(), site.scratch, buffers.spectra.count() * line_rows_);
+    run_passes(halved_.plan(), resources.scratch, buffers.spectra.count() * line_rows_);
     for_each_line(buffers, [&](Line const& line) EMMER_INLINE_LAMBDA {
       Row<Real>* const bins = line.spectrum + line.first_bin;
       halved_.store_spectrum(line.rows, [&](Index k) -> Row<Real>& { return bins[k * stride_]; });
@@ -57,8 +57,8 @@ class RealGrids {
             bytes_to_next_group(job.out, job));
   }
 
-  void run(Job<Element, Real> const& job, Site<Real> const& site) const {
-    Buffers const buffers = buffers_for(job.count, site);
+  void run(Job<Element, Real> const& job, Resources<Real> const& resources) const {
+    Buffers const buffers = buffers_for(job.count, resources);
     gather(job.in, buffers.spectra, bytes_to_next_group(job.in, job));
     others_.transform(buffers.spectra);
     for_each_line(buffers, [&](Line const& line) EMMER_INLINE_LAMBDA {
@@ -66,7 +66,7 @@ class RealGrids {
       halved_.load_spectrum([&](Index k) -> Row<Real> const& { return bins[k * stride_]; },
                             line.rows);
     });
-    run_passes(halved_.plan(), site.scratch, buffers.spectra.count() * line_rows_);
+    run_passes(halved_.plan(), resources.scratch, buffers.spectra.count() * line_rows_);
     if (!signals_are_lines()) {
       for_each_line(buffers, [&](Line const& line) EMMER_INLINE_LAMBDA {
         for (Index n = 0; n < halved_.length(); ++n) {
@@ -96,8 +96,8 @@ class RealGrids {
   /// Otherwise the signals borrow the buffer of spectra.
   bool signals_are_lines() const { return halved_.is_even() && stride_ == 1; }
 
-  Buffers buffers_for(int count, Site<Real> const& site) const {
-    Bundles<Real> const lines{site.scratch, line_rows_, count, shape_.points()};
+  Buffers buffers_for(int count, Resources<Real> const& resources) const {
+    Bundles<Real> const lines{resources.scratch, line_rows_, count, shape_.points()};
     Row<Real>* const spectra = lines.rows + lines.count() * line_rows_;
     Bundles<Real> const borrowed{spectra, others_.size(), count, shape_.points()};
     return {lines.rows,

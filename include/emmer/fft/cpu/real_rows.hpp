@@ -57,7 +57,7 @@ class RealRows {
     for (Index k = 1; 2 * k <= half; ++k) {
       Row<Real> low = copy_of(rows[row_of[k]]);
       Row<Real> high = copy_of(rows[row_of[half - k]]);
-      untangle_pair(low, high, roots_[k], Real{1}, Real{0.5});
+      postprocess_pair(low, high, roots_[k], Real{1}, Real{0.5});
       bin(k) = copy_of(low);
       bin(half - k) = copy_of(high);
     }
@@ -79,7 +79,7 @@ class RealRows {
     for (Index k = 1; 2 * k <= half; ++k) {
       Row<Real> low = copy_of(bin(k));
       Row<Real> high = copy_of(bin(half - k));
-      untangle_pair(low, high, roots_[k], Real{-1}, Real{1});
+      postprocess_pair(low, high, roots_[k], Real{-1}, Real{1});
       rows[k] = copy_of(low);
       rows[half - k] = copy_of(high);
     }

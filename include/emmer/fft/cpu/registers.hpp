@@ -27,11 +27,11 @@ class RegisterKernel : public Kernel<Real> {
     return {"emmer::fft::split_in_registers", small_group<Real>(work.length)};
   }
 
-  void run(Job<Element> const& given, Site<Real> const& /*site*/) const override {
+  void run(Job<Element> const& given, Resources<Real> const& /*resources*/) const override {
     Job<Element> const job = given;  // So that no store can seem to change it.
     Complex<V> const* const twiddles = twiddles_.of(job.inverse);
-    Legs const inputs(Rows, lanes, job.inverse);
-    Legs const outputs(lanes, Rows, job.inverse);
+    ButterflyOffsets const inputs(Rows, lanes, job.inverse);
+    ButterflyOffsets const outputs(lanes, Rows, job.inverse);
     for (Index first = 0; first < job.count; first += together) {
       Complex<V> rows[together][Rows];
       Element* out[together];

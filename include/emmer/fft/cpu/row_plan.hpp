@@ -30,7 +30,7 @@ inline Index largest_factor(Index length) {
 }
 
 /// The radix in which the twos that the passes of 8 leave over can join an odd factor, or 1. It is
-/// 100 for two passes of 10, which pay only if the legs leave registers for twiddles.
+/// 100 for two passes of 10, which pay only if the points leave registers for twiddles.
 inline int joined_radix(int span, int spare_twos) {
   if (spare_twos == 2 && span % 5 == 0) return 10;
   if (spare_twos > 1 && span % 3 == 0) return 3 * spare_twos;
@@ -52,7 +52,7 @@ inline int radix_for(int span) {
   return spare_twos == 1 ? 8 : lesser(twos, 4);
 }
 
-struct Pass {
+struct RadixPass {
   int radix;
   int span;
   int first_twiddle;
@@ -94,11 +94,11 @@ class RowPlan {
 
   int length() const { return length_; }
   int pass_count() const { return pass_count_; }
-  Pass const& pass(int number) const { return passes_[number]; }
+  RadixPass const& pass(int number) const { return passes_[number]; }
 
   /// For each butterfly j of a span, exp(-2 pi i r j / span) from r = 1. Then, for a looped
   /// butterfly, the roots of its radix.
-  Complex<Real> const* twiddles(Pass const& pass) const {
+  Complex<Real> const* twiddles(RadixPass const& pass) const {
     return twiddles_.data() + pass.first_twiddle;
   }
 
@@ -116,7 +116,7 @@ class RowPlan {
 
   int length_;
   int pass_count_ = 0;
-  Pass passes_[16] = {};
+  RadixPass passes_[16] = {};
   std::vector<Complex<Real>> twiddles_;
   std::vector<int> row_of_output_;
 };

@@ -65,7 +65,7 @@ template <class Real, class Space>
   }
   if (prefers_lanes<Real>(work)) return plan_for<LaneKernel<Real>>(context, work.length);
   if (SplitKernel<Real>::takes(work)) return plan_for<SplitKernel<Real>>(context, work.length);
-  return plan_for<TwoStepKernel<Real>>(context, work.length);
+  return plan_for<FourStepKernel<Real>>(context, work.length);
 }
 
 /// A quick length to pad to: a short power of two, or one times 3, 5 or 9.

@@ -43,17 +43,18 @@ class SplitKernel : public Kernel<Real> {
 
   /// While one step works in the cache it prefetches for the next: the first for the output, the
   /// last for the next input.
-  void run(Job<Element> const& job, Site<Real> const& site) const override {
+  void run(Job<Element> const& job, Resources<Real> const& resources) const override {
     int const sharing = lanes / ways_;
     Index const whole_rows = job.count / sharing * plan_.length();
     Index const all_rows = ceil_div(job.count, sharing) * plan_.length();
     int passes_done =
-        first_pass(job, 0, sharing == 2 ? job.in.across : 0, site.scratch, whole_rows);
+        first_pass(job, 0, sharing == 2 ? job.in.across : 0, resources.scratch, whole_rows);
     if (whole_rows < all_rows) {
-      passes_done = first_pass(job, job.count - 1, 0, site.scratch + whole_rows, plan_.length());
+      passes_done =
+          first_pass(job, job.count - 1, 0, resources.scratch + whole_rows, plan_.length());
     }
-    run_passes(plan_, site.scratch, all_rows, passes_done);
-    sharing == 2 ? join_all<half>(job, site.scratch) : join_all<lanes>(job, site.scratch);
+    run_passes(plan_, resources.scratch, all_rows, passes_done);
+    sharing == 2 ? join_all<half>(job, resources.scratch) : join_all<lanes>(job, resources.scratch);
   }
 
  private:
@@ -96,7 +97,7 @@ class SplitKernel : public Kernel<Real> {
                               job.prefetch ? job.out.at(line) : nullptr,
                               sharing * job.out.across};
     };
-    Pass const& pass = plan_.pass(0);
+    RadixPass const& pass = plan_.pass(0);
     Element const* const twiddles = plan_.twiddles(pass);
     if (sharing == 1) {
       auto const whole = source.template operator()<true>();
@@ -119,7 +120,7 @@ class SplitKernel : public Kernel<Real> {
     Job<Element> const job = given;  // So that no store can seem to change it.
     Index const length = plan_.length();
     int const* const row_of_output = plan_.row_of_output(job.inverse);
-    Legs const legs(Ways, length, job.inverse);
+    ButterflyOffsets const points(Ways, length, job.inverse);
     Index const bytes_to_next_input = job.count * job.in.across * Index{sizeof(Element)};
     for (int line = 0; line < job.count; line += lanes / Ways, rows += length) {
       Element* const out[2] = {job.out.at(line), job.out.at(lesser(line + 1, job.count - 1))};
@@ -133,7 +134,7 @@ class SplitKernel : public Kernel<Real> {
         join<Ways>([&](int i) EMMER_INLINE_LAMBDA { return &rows[row_of_output[k + i]]; }, twiddles,
                    job.scale,
                    [&](int which, int r, Row<Real> const& row)
-                       EMMER_INLINE_LAMBDA { store_row(out[which] + k + legs[r], row); });
+                       EMMER_INLINE_LAMBDA { store_row(out[which] + k + points[r], row); });
       }
     }
   }

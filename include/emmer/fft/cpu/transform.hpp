@@ -55,32 +55,33 @@ class ComplexTransform {
   Needs const& needs() const { return needs_; }
 
   /// For any number of lines.
-  EMMER_NO_INLINE void run(Job<Element> const& job, Site<Real> const& site) const {
-    if (pitch_ == 0 && job.count <= kernel_group_) return kernel_->run(job, site);
+  EMMER_NO_INLINE void run(Job<Element> const& job, Resources<Real> const& resources) const {
+    if (pitch_ == 0 && job.count <= kernel_group_) return kernel_->run(job, resources);
     for (int first = 0; first < job.count; first += needs_.group_size) {
       Job<Element> const group = job.part(first, needs_.group_size);
-      pitch_ == 0 ? kernel_->run(group, site) : run_buffered(group, site);
+      pitch_ == 0 ? kernel_->run(group, resources) : run_buffered(group, resources);
     }
   }
 
  private:
-  void run_buffered(Job<Element> job, Site<Real> site) const {
-    Lines<Element> const buffer{site.template take<Element>(needs_.group_size * pitch_), 1, pitch_};
+  void run_buffered(Job<Element> job, Resources<Real> resources) const {
+    Lines<Element> const buffer{resources.template take<Element>(needs_.group_size * pitch_), 1,
+                                pitch_};
     Lines<Element> const out = job.out;
     if (job.in.along != 1) {
-      copy_lines(site.crew, job.in, buffer, job.count, length_);
+      copy_lines(resources.executor, job.in, buffer, job.count, length_);
       job.in = buffer.read_only();
     }
     if (out.along != 1) job.out = buffer;
     job.prefetch = false;
     for (int first = 0; first < job.count; first += kernel_group_) {
       if (bluestein_ != nullptr) {
-        bluestein_->run(job.part(first, kernel_group_), *kernel_, buffer.from(first), site);
+        bluestein_->run(job.part(first, kernel_group_), *kernel_, buffer.from(first), resources);
       } else {
-        kernel_->run(job.part(first, kernel_group_), site);
+        kernel_->run(job.part(first, kernel_group_), resources);
       }
     }
-    if (out.along != 1) copy_lines(site.crew, buffer.read_only(), out, job.count, length_);
+    if (out.along != 1) copy_lines(resources.executor, buffer.read_only(), out, job.count, length_);
   }
 
   Index length_;
@@ -96,11 +97,12 @@ template <class Space, class Real, class In, class Out, class Transform>
 void run_groups(Context<Space>& context, Batch<Real, In, Out> const& batch, Workload const& work,
                 Transform const& transform, Needs const& needs, bool inverse) {
   Index const rows = scratch_rows_for(batch, needs, work.threads);
-  Site<Real> const site{Crew(&context.space()), workspace<Row<Real>>(context, rows)};
+  Resources<Real> const resources{HostExecutor(&context.space()),
+                                  workspace<Row<Real>>(context, rows)};
   if (is_rehearsing(context)) return;
   for_each_group(
-      batch, needs, site,
-      [&](Lines<In const> in, Lines<Out> out, auto const& group, Site<Real> const& own) {
+      batch, needs, resources,
+      [&](Lines<In const> in, Lines<Out> out, auto const& group, Resources<Real> const& own) {
         transform.run(Job<In, Out>{in, out, group.count, batch.scale, inverse, work.prefetch}, own);
       });
 }
@@ -113,11 +115,11 @@ void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool 
   run_groups(context, batch, work, transform, transform.needs(), inverse);
 }
 
-/// Runs the batch if a TinyTransform takes it, and tells whether so.
+/// Runs the batch if a Codelet takes it, and tells whether so.
 template <class Space, class Real, class In, class Out>
-bool run_tiny(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  if (!TinyTransform<In, Out>::takes(batch)) return false;
-  TinyTransform<In, Out> const transform(batch.along.extent);
+bool run_codelet(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
+  if (!Codelet<In, Out>::takes(batch)) return false;
+  Codelet<In, Out> const transform(batch.along.extent);
   run_groups(context, batch, workload_of(batch, backend::threads_of(context.space())), transform,
              transform.needs(), inverse);
   return true;
@@ -127,7 +129,7 @@ template <class Space, class Real>
 void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
   // Where both can take a length, the kernel that splits it across the lanes is the quicker.
   bool const splits = batch.along.in_stride == 1 && splits_in_registers<Real>(batch.along.extent);
-  if (!splits && run_tiny(context, batch, inverse)) return;
+  if (!splits && run_codelet(context, batch, inverse)) return;
   run_batch<ComplexTransform<Real>>(context, batch, inverse);
 }
 

@@ -31,7 +31,7 @@ struct Workload {
     return length >= (2 * transforms <= threads ? least_cooperative_length : Index{1} << 19);
   }
 
-  int crew_size() const { return is_cooperative() ? threads : 1; }
+  int executor_threads() const { return is_cooperative() ? threads : 1; }
 
   /// A shorter transform takes little more time than waking the threads twice.
   static constexpr Index least_cooperative_length = Index{1} << 15;
@@ -82,8 +82,8 @@ Index scratch_rows_for(Batch<Real, In, Out> const& batch, Needs const& needs, in
 
 /// Where a kernel runs.
 template <class Real>
-struct Site {
-  Crew crew;
+struct Resources {
+  HostExecutor executor;
   Row<Real>* scratch;
 
   /// Takes room for `count` elements off the front of the scratch.
@@ -97,12 +97,13 @@ struct Site {
 
 /// Runs task(in, out, group, site) on each group. The scratch must have scratch_rows_for them.
 template <class Real, class In, class Out, class Task>
-void for_each_group(Batch<Real, In, Out> const& batch, Needs const& needs, Site<Real> const& site,
-                    Task const& task) {
-  Crew const between = needs.cooperative ? Crew{} : site.crew;
-  Crew const within = needs.cooperative ? site.crew : Crew{};
+void for_each_group(Batch<Real, In, Out> const& batch, Needs const& needs,
+                    Resources<Real> const& resources, Task const& task) {
+  HostExecutor const between = needs.cooperative ? HostExecutor{} : resources.executor;
+  HostExecutor const within = needs.cooperative ? resources.executor : HostExecutor{};
   between.share(needs.label, batch.groups(needs.group_size), [&](Range numbers, Index thread) {
-    Site<Real> const own{within, site.scratch + thread * thread_pitch<Real>(needs.scratch_rows)};
+    Resources<Real> const own{within,
+                              resources.scratch + thread * thread_pitch<Real>(needs.scratch_rows)};
     for (Index number = numbers.begin; number < numbers.end; ++number) {
       auto const group = batch.group(number, needs.group_size);
       task(Lines<In const>{group.in, batch.along.in_stride, batch.across.in_stride},

@@ -40,23 +40,24 @@ Framing framing_for(Context<Space>& context, Convolutions<Scalar> const& convolu
     return blocks;
   }
   if constexpr (!is_complex<Scalar>) {
-    Index const pairs = plan_for<PaddingPlan<Real>>(context, ceil_div(least, 2)).parked_length;
+    Index const pairs = plan_for<PaddingPlan<Real>>(context, ceil_div(least, 2)).staged_length;
     if (pairs > 0) return {pairs, true, convolutions.circular};
   }
   return {plan_for<PaddingPlan<Real>>(context, least).length, false, convolutions.circular};
 }
 
 template <class Scalar, class T>
-Port<T> framed_port(Framing const& framing, T* data, Index stride, Range samples) {
-  if (is_complex<Scalar>) return complex_port(data, stride, samples);
-  return framing.in_pairs ? pair_port(data, stride, samples) : real_port(data, stride, samples);
+Operand<T> framed_operand(Framing const& framing, T* data, Index stride, Range samples) {
+  if (is_complex<Scalar>) return complex_operand(data, stride, samples);
+  return framing.in_pairs ? pair_operand(data, stride, samples)
+                          : real_operand(data, stride, samples);
 }
 
 /// Pads filters of a period, and repeats them before their start, which is at the padding's end.
 template <class Scalar>
 struct UnrollFilters {
   using Real = RealOf<Scalar>;
-  Pass<Real> job;  ///< From the filters to their spectra's place.
+  StockhamPass<Real> job;  ///< From the filters to their spectra's place.
   Index filter_step;
   Index filter_length;
   Index period;
@@ -90,18 +91,18 @@ struct UnrollFilters {
 /// Leaves the spectra in `room`, and tells `job` where they are.
 template <class Space, class Scalar, class Real>
 void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convolutions,
-                     Framing const& framing, Real* room, Pass<Real>& job) {
+                     Framing const& framing, Real* room, StockhamPass<Real>& job) {
   constexpr Index reals = reals_in<Scalar>;
   auto const& batch = convolutions.batch;
   auto const dimensions = dimensions_of(batch);
-  Pass<Real> filters = job;
-  filters.in = framed_port<Scalar>(framing, reinterpret_cast<Real const*>(convolutions.filter),
-                                   batch.along.filter_stride, {0, convolutions.filter_length});
+  StockhamPass<Real> filters = job;
+  filters.in = framed_operand<Scalar>(framing, reinterpret_cast<Real const*>(convolutions.filter),
+                                      batch.along.filter_stride, {0, convolutions.filter_length});
   for (int i = 0; i < batch_axes; ++i) {
     filters.axes[i].stride.in = dimensions[i].filter_stride * reals;
     if (convolutions.shares_filter()) filters.axes[i].extent = 1;
   }
-  auto const spectra = Stopover<Real>::dense(filters, framing.samples(), room);
+  auto const spectra = IntermediateBuffer<Real>::dense(filters, framing.samples(), room);
   filters = spectra.as_output_of(filters);
   if (framing.unrolled) {
     launch_elements(context.space(), "emmer::fft::unroll_filter",
@@ -111,12 +112,12 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
     filters = spectra.as_input_of(filters);
   }
   if (framing.in_pairs) {
-    filters.exit.untangle = {framing.length, roots_for<Real>(context, framing.samples())};
-    filters.exit.to_pair_filter = true;
+    filters.epilogue.postprocess = {framing.length, roots_for<Real>(context, framing.samples())};
+    filters.epilogue.to_pair_filter = true;
   }
   transform_filters(context, filters, framing.length);
 
-  job.filter = {reinterpret_cast<AlignedComplex<Real> const*>(room), spectra.port.step / 2,
+  job.filter = {reinterpret_cast<AlignedComplex<Real> const*>(room), spectra.operand.step / 2,
                 framing.in_pairs ? framing.length : 0};
   for (int i = 0; i < batch_axes && !convolutions.shares_filter(); ++i) {
     job.axes[i].stride.filter = spectra.strides[i] / 2;
@@ -126,17 +127,17 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
 /// The job that reads signals from sample `origin` up to `end`, and writes the `kept` elements of
 /// the full convolutions.
 template <class Scalar>
-Pass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions, Framing const& framing,
-                             Index origin, Index end, Range kept) {
+StockhamPass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions,
+                                     Framing const& framing, Index origin, Index end, Range kept) {
   using Real = RealOf<Scalar>;
   auto const& batch = convolutions.batch;
   auto const [length, in_stride, out_stride, filter_stride] = batch.along;
-  // The output's port starts at the origin too, which lies before the window of what is written.
+  // The output's operand starts at the origin too, which lies before the window of what is written.
   return pass_over(
       batch,
-      framed_port<Scalar>(framing, reinterpret_cast<Real const*>(batch.in + origin * in_stride),
-                          in_stride, {0, lesser(end, length) - origin}),
-      framed_port<Scalar>(
+      framed_operand<Scalar>(framing, reinterpret_cast<Real const*>(batch.in + origin * in_stride),
+                             in_stride, {0, lesser(end, length) - origin}),
+      framed_operand<Scalar>(
           framing, reinterpret_cast<Real*>(batch.out + (origin - convolutions.first) * out_stride),
           out_stride, {kept.begin - origin, kept.end - origin}));
 }
@@ -145,15 +146,16 @@ Pass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions, Framing c
 /// The first and the last blocks have windows of their own, and so a launch each.
 template <class Space, class Scalar, class Real>
 void convolve_blocks(Context<Space>& context, Convolutions<Scalar> const& convolutions,
-                     Framing const& framing, Pass<Real> const& whole) {
+                     Framing const& framing, StockhamPass<Real> const& whole) {
   Index const hop = framing.hop;
   Index const overlap = framing.samples() - hop;
   Index const end = convolutions.first + convolutions.count;
   for (Index start = 0; start < end;) {
     Index const blocks =
         start == 0 ? 1 : greater((convolutions.batch.along.extent - start) / hop, 1);
-    Pass<Real> job = job_for(convolutions, framing, greater(start - overlap, 0), start + hop,
-                             {greater(start, convolutions.first), lesser(start + hop, end)});
+    StockhamPass<Real> job =
+        job_for(convolutions, framing, greater(start - overlap, 0), start + hop,
+                {greater(start, convolutions.first), lesser(start + hop, end)});
     job.filter = whole.filter;
     std::copy_n(whole.axes, batch_axes, job.axes);
     Index const elements = framing.in_pairs ? hop / 2 : hop;
@@ -167,8 +169,8 @@ template <class Space, class Scalar>
 void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   using Real = RealOf<Scalar>;
   Framing const framing = framing_for(context, convolutions);
-  Pass<Real> job = job_for(convolutions, framing, 0, convolutions.batch.along.extent,
-                           {convolutions.first, convolutions.first + convolutions.count});
+  StockhamPass<Real> job = job_for(convolutions, framing, 0, convolutions.batch.along.extent,
+                                   {convolutions.first, convolutions.first + convolutions.count});
   Index const filters = convolutions.shares_filter() ? 1 : count_transforms(job);
   auto const [spectra, room] = workspace_arrays<Complex<Real>, Complex<Real>>(
       context, filters * framing.samples(), room_to_convolve(context, job, framing.length));

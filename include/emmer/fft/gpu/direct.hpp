@@ -1,8 +1,8 @@
 #pragma once
 
 // Short transforms that lie end to end, as plain sums. With a prime that has no butterfly, or an
-// odd real length, the general kernel would keep few of its threads busy on them. A team copies its
-// transforms into scratch, and a thread makes several outputs of one. A wave's threads take the
+// odd real length, the Stockham kernel would keep few of its threads busy on them. A team copies
+// its transforms into scratch, and a thread makes several outputs of one. A wave's threads take the
 // same outputs, so share the roots.
 
 #include <Kokkos_Core.hpp>
@@ -188,7 +188,7 @@ int direct_scratch_bytes(Index length) {
 template <class Real, class In, class Out>
 bool suits_direct_kernel(Batch<Real, In, Out> const& batch) {
   Index const length = batch.along.extent;
-  // The sums grow with the square of the length, while the general kernel gains from a cofactor.
+  // The sums grow with the square of the length, while the Stockham kernel gains from a cofactor.
   Index const most = length > 3 * rough_part(length) ? 64 : max_direct_length;
   bool const is_odd_real = !std::is_same_v<In, Out> && length % 2 != 0 && length < 40 &&
                            length > (is_complex<In> ? 1 : max_radix);

@@ -1,8 +1,8 @@
 #pragma once
 
 // Contiguous complex transforms whose length is a power of 3, 5 or 7. Those have no radix near 16,
-// so the general kernel would pay its overhead for many stages, each on few elements. Here a thread
-// holds 27, 25 or 7, and runs all of Stockham's stages that those allow, a *round*, between
+// so the Stockham kernel would pay its overhead for many stages, each on few elements. Here a
+// thread holds 27, 25 or 7, and runs all of Stockham's stages that those allow, a *round*, between
 // exchanges.
 
 #include <Kokkos_Core.hpp>
@@ -31,7 +31,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int small_power(int base, int exponent) {
 template <int Prime, class Real>
 struct OddPowerKernel {
   static constexpr int stages_a_round = (9 - Prime) / 2;
-  static constexpr int legs = small_power(Prime, stages_a_round);
+  static constexpr int registers = small_power(Prime, stages_a_round);
 
   /// Enough for the longest length. Shorter ones are grouped into teams of `usual_threads`.
   static constexpr int threads = Prime == 7 ? 352 : 128;
@@ -44,7 +44,7 @@ struct OddPowerKernel {
   static constexpr bool parts_in_turn = sizeof(Real) == 8;
   static constexpr int cell_bytes = 8;
 
-  using Legs = Complex<Real>[legs];
+  using Registers = Complex<Real>[registers];
 
   Batch<Real> batch;
   AlignedComplex<Real> const* twiddles;
@@ -59,7 +59,7 @@ struct OddPowerKernel {
     auto const group = batch.group(team.index(), width);
     Place const own = Numbering{gap, false}.place(team.rank());
     bool const active = own.transform < group.count;
-    Legs x = {};
+    Registers x = {};
     if (active) load(group.in + own.transform * batch.across.in_stride, own.element, x);
     int stages = first_stages;
     EMMER_NO_UNROLL
@@ -72,30 +72,31 @@ struct OddPowerKernel {
     if (active) store(group.out + own.transform * batch.across.out_stride, own.element, x);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void load(Complex<Real> const* in, int element, Legs& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void load(Complex<Real> const* in, int element, Registers& x) const {
     EMMER_UNROLL
-    for (int r = 0; r < legs; ++r)
+    for (int r = 0; r < registers; ++r)
       x[r] = backend::load_as<AlignedComplex<Real>>(in + (element + r * gap.value));
     EMMER_UNROLL
-    for (Complex<Real>& leg : x) leg.im *= conjugation;
+    for (Complex<Real>& point : x) point.im *= conjugation;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(Complex<Real>* out, int element, Legs const& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(Complex<Real>* out, int element,
+                                         Registers const& x) const {
     EMMER_UNROLL
-    for (int r = 0; r < legs; ++r) {
+    for (int r = 0; r < registers; ++r) {
       backend::store_as<AlignedComplex<Real>>(
           out + (element + r * gap.value),
           Complex<Real>{x[r].re * batch.scale, x[r].im * (batch.scale * conjugation)});
     }
   }
 
-  /// The legs are a small Stockham transform of their own, of which `Done` is done. The round began
-  /// at element k of transforms of length `done`.
+  /// The registers are a small Stockham transform of their own, of which `Done` is done. The round
+  /// began at element k of transforms of length `done`.
   template <int Done>
-  KOKKOS_FORCEINLINE_FUNCTION void run_stages(int stages, int done, int k, Legs& x) const {
-    constexpr int butterflies = legs / Prime;
+  KOKKOS_FORCEINLINE_FUNCTION void run_stages(int stages, int done, int k, Registers& x) const {
+    constexpr int butterflies = registers / Prime;
     AlignedComplex<Real> const* const row = twiddles + (done * Done - 1 + k);
-    Legs results;
+    Registers results;
     EMMER_UNROLL
     for (int first = 0; first < Done; ++first) {
       Complex<Real> factors[Prime];
@@ -113,8 +114,8 @@ struct OddPowerKernel {
       }
     }
     EMMER_UNROLL
-    for (int r = 0; r < legs; ++r) x[r] = results[r];
-    if constexpr (Done * Prime < legs) {
+    for (int r = 0; r < registers; ++r) x[r] = results[r];
+    if constexpr (Done * Prime < registers) {
       if (stages > 1) run_stages<Done * Prime>(stages - 1, done, k, x);
     }
   }
@@ -122,11 +123,12 @@ struct OddPowerKernel {
   /// Returns the length that is now done. All strides are odd, so scratch needs no padding.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION int exchange(Team const& team, Place own, bool active, int stages,
-                                           int done, int k, Legs& x) const {
+                                           int done, int k, Registers& x) const {
     int const growth = small_power(Prime, stages);
-    int const start = own.transform * legs * gap.value;
+    int const start = own.transform * registers * gap.value;
     int const first_written = start + (own.element - k) * growth + k;
-    // A digit of a leg's number moves within the transforms that are done, if its stage has run.
+    // A digit of a register's number moves within the transforms that are done, if its stage has
+    // run.
     int const middle_stride = Prime * (stages > 1 ? done : gap.value);
     int const high_stride = Prime * Prime * (stages > 2 ? done : gap.value);
     auto const written = [&](int r) {
@@ -134,27 +136,27 @@ struct OddPowerKernel {
              r / Prime / Prime * high_stride;
     };
     auto const read = [&](int r) { return start + own.element + r * gap.value; };
-    auto const for_each_leg = [&](auto const& visit) {
+    auto const for_each_register = [&](auto const& visit) {
       if (!active) return;
       EMMER_UNROLL
-      for (int r = 0; r < legs; ++r) visit(r);
+      for (int r = 0; r < registers; ++r) visit(r);
     };
     if (done > 1) team.barrier();
     if constexpr (parts_in_turn) {
       Real* const scratch = team.template scratch<Real>();
-      for_each_leg([&](int r) { scratch[written(r)] = x[r].re; });
+      for_each_register([&](int r) { scratch[written(r)] = x[r].re; });
       team.barrier();
-      for_each_leg([&](int r) { x[r].re = scratch[read(r)]; });
+      for_each_register([&](int r) { x[r].re = scratch[read(r)]; });
       team.barrier();
-      for_each_leg([&](int r) { scratch[written(r)] = x[r].im; });
+      for_each_register([&](int r) { scratch[written(r)] = x[r].im; });
       team.barrier();
-      for_each_leg([&](int r) { x[r].im = scratch[read(r)]; });
+      for_each_register([&](int r) { x[r].im = scratch[read(r)]; });
     } else {
       auto* const scratch = team.template scratch<Complex<Real>>();
-      for_each_leg(
+      for_each_register(
           [&](int r) { backend::store_as<AlignedComplex<Real>>(scratch + written(r), x[r]); });
       team.barrier();
-      for_each_leg(
+      for_each_register(
           [&](int r) { x[r] = backend::load_as<AlignedComplex<Real>>(scratch + read(r)); });
     }
     return done * growth;
@@ -162,7 +164,7 @@ struct OddPowerKernel {
 };
 
 /// For each stage, whose transforms so far have length `done`, entry r done + k - 1 is the twiddle
-/// of leg r at element k.
+/// of register r at element k.
 template <class Real, class Space>
 struct OddPowerPlan : Table<Real, Space> {
   OddPowerPlan(Context<Space>& context, Index length)
@@ -197,7 +199,7 @@ void launch_odd_power(Context<Space>& context, Batch<Real> const& batch, bool in
   }
   int stages = 0;
   for (int done = 1; done < length; done *= Prime) ++stages;
-  int const gap = length / Kernel::legs;
+  int const gap = length / Kernel::registers;
   int const width = greater(Kernel::usual_threads / gap, 1);
   Kernel const kernel{batch,
                       plan_for<OddPowerPlan<Real, Space>>(context, length).data(),

@@ -1,7 +1,7 @@
 #pragma once
 
 // Chooses among the kernels for contiguous data, and the general one. Costs are those of
-// wide_cost.hpp.
+// mixed_radix_cost.hpp.
 
 #include <cstdint>
 #include <optional>
@@ -20,7 +20,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Of the direct kernel where it suits, or else of the general one.
 template <class Space, class Real, class In, class Out>
-double cost_without_wide(Context<Space>& context, Batch<Real, In, Out> const& batch) {
+double cost_without_mixed_radix(Context<Space>& context, Batch<Real, In, Out> const& batch) {
   constexpr bool is_real = !std::is_same_v<In, Out>;
   Index const length = batch.along.extent;
   if (suits_direct_kernel(batch)) return (is_real ? 1.3 : 0.75) * static_cast<double>(length) + 44;
@@ -36,9 +36,9 @@ bool are_aligned(In const* in, Out const* out) {
 
 /// Runs the batch if it is contiguous and a kernel for that is the quickest, and tells whether so.
 template <class Space, class Real, class In, class Out>
-bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
+bool run_selected_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
   auto const [length, in_stride, out_stride, unused] = batch.along;
-  if (in_stride != 1 || out_stride != 1 || length > max_wide_points ||
+  if (in_stride != 1 || out_stride != 1 || length > max_mixed_radix_points ||
       !are_aligned(batch.in, batch.out))
     return false;
   if constexpr (std::is_same_v<In, Out>) {
@@ -56,8 +56,8 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
   }
   GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
   if (length > max_radix &&
-      wide_cost<Real, In, Out>(context, line) < cost_without_wide(context, batch)) {
-    launch_wide(context, line, batch, inverse);
+      mixed_radix_cost<Real, In, Out>(context, line) < cost_without_mixed_radix(context, batch)) {
+    launch_mixed_radix(context, line, batch, inverse);
   } else if (suits_direct_kernel(batch)) {
     launch_direct(context, batch, inverse);
   } else {
@@ -66,19 +66,20 @@ bool run_special_kernel(Context<Space>& context, Batch<Real, In, Out> const& bat
   return true;
 }
 
-/// The grids that the wide kernel transforms in less time than two passes take.
+/// The grids that the mixed-radix kernel transforms in less time than two passes take.
 template <class Space, class Real>
 std::optional<Grids> find_grids(Context<Space>& context,
                                 Request<Complex<Real>, Complex<Real>> const& request) {
   constexpr double two_passes = 100;
   if (!are_aligned(request.in, request.out)) return std::nullopt;
-  return grow_grids(request, [&](GridShape shape, int place, Index extent, bool chosen,
-                                 Index /*count*/) {
-    if (!chosen || extent * shape.points() > max_wide_points) return false;
-    shape.extents[place] = static_cast<std::int16_t>(extent);
-    shape.complex_axes |= static_cast<std::int8_t>(1 << place);
-    return place == 0 || wide_cost<Real, Complex<Real>, Complex<Real>>(context, shape) < two_passes;
-  });
+  return grow_grids(
+      request, [&](GridShape shape, int place, Index extent, bool chosen, Index /*count*/) {
+        if (!chosen || extent * shape.points() > max_mixed_radix_points) return false;
+        shape.extents[place] = static_cast<std::int16_t>(extent);
+        shape.complex_axes |= static_cast<std::int8_t>(1 << place);
+        return place == 0 ||
+               mixed_radix_cost<Real, Complex<Real>, Complex<Real>>(context, shape) < two_passes;
+      });
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

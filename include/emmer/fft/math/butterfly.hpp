@@ -119,12 +119,13 @@ KOKKOS_FORCEINLINE_FUNCTION void composite_butterfly(Complex<T> (&x)[A * B]) {
 }
 
 inline constexpr int max_radix = 16;
-inline constexpr int max_wide_radix = 31;
+inline constexpr int max_mixed_radix = 31;
 
-/// The DFT of up to max_wide_radix elements, in place, with both input and output in natural order.
+/// The DFT of up to max_mixed_radix elements, in place, with both input and output in natural
+/// order.
 template <class T, int Radix>
 KOKKOS_FORCEINLINE_FUNCTION void butterfly(Complex<T> (&x)[Radix]) {
-  static_assert(Radix <= max_wide_radix);
+  static_assert(Radix <= max_mixed_radix);
   constexpr int twos = Radix & -Radix;
   if constexpr (twos == Radix) {
     power_of_two_butterfly<false>(x);

@@ -13,13 +13,13 @@
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
 template <class Real>
-using Wider = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
+using Precise = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
 
 /// The parts of exp(-2 pi i k / n). GPU compilers refuse a Complex of long double.
 template <class Real>
-std::pair<Wider<Real>, Wider<Real>> wide_root(Index k, Index n) {
-  using Wide = Wider<Real>;
-  Wide const angle = 2 * std::numbers::pi_v<Wide> * static_cast<Wide>(k) / static_cast<Wide>(n);
+std::pair<Precise<Real>, Precise<Real>> precise_root(Index k, Index n) {
+  using Angle = Precise<Real>;
+  Angle const angle = 2 * std::numbers::pi_v<Angle> * static_cast<Angle>(k) / static_cast<Angle>(n);
   return {std::cos(angle), -std::sin(angle)};
 }
 
@@ -29,9 +29,9 @@ template <class Real>
 class Roots {
  public:
   explicit Roots(Index n) : n_(n), fine_bits_(ceil_log2(n) / 2) {
-    for (Index k = 0; k < Index{1} << fine_bits_; ++k) fine_.push_back(wide_root<Real>(k, n));
+    for (Index k = 0; k < Index{1} << fine_bits_; ++k) fine_.push_back(precise_root<Real>(k, n));
     for (Index k = 0; 2 * k <= n; k += Index{1} << fine_bits_)
-      coarse_.push_back(wide_root<Real>(k, n));
+      coarse_.push_back(precise_root<Real>(k, n));
   }
 
   /// Mirror images of one another are exactly so, and the roots on the axes are exact.
@@ -52,8 +52,8 @@ class Roots {
  private:
   Index n_;
   int fine_bits_;
-  std::vector<std::pair<Wider<Real>, Wider<Real>>> coarse_;
-  std::vector<std::pair<Wider<Real>, Wider<Real>>> fine_;
+  std::vector<std::pair<Precise<Real>, Precise<Real>>> coarse_;
+  std::vector<std::pair<Precise<Real>, Precise<Real>>> fine_;
 };
 
 /// exp(-2 pi i k / n) for each k below `count`.

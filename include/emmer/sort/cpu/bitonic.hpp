@@ -45,7 +45,7 @@ class CpuNetwork {
     tile.drain(items_, first);
   }
 
-  void run_combs(Range combs, Pass pass) const { run_pass(items_, combs, pass); }
+  void run_stripes(Range stripes, NetworkPass pass) const { run_pass(items_, stripes, pass); }
 
  private:
   using Registers = Item[count];
@@ -78,44 +78,45 @@ class CpuNetwork {
     KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Item const& item) const { items[i] = item; }
   };
 
-  /// Each shape of pass gets a loop of its own, with no branch but that for a ragged comb.
+  /// Each shape of pass gets a loop of its own, with no branch but that for a ragged stripe.
   template <int Steps = register_bits, class Memory>
-  void run_pass(Memory const& memory, Range combs, Pass pass) const {
+  void run_pass(Memory const& memory, Range stripes, NetworkPass pass) const {
     if constexpr (Steps > 1) {
-      if (pass.steps < Steps) return run_pass<Steps - 1>(memory, combs, pass);
+      if (pass.steps < Steps) return run_pass<Steps - 1>(memory, stripes, pass);
     }
-    pass.flip ? run_shaped_pass<Steps, true>(memory, combs, pass.low_bit)
-              : run_shaped_pass<Steps, false>(memory, combs, pass.low_bit);
+    pass.flip ? run_shaped_pass<Steps, true>(memory, stripes, pass.low_bit)
+              : run_shaped_pass<Steps, false>(memory, stripes, pass.low_bit);
   }
 
   /// `memory` is a copy, so that the compiler knows that stores leave it alone.
   template <int Steps, bool Flip, class Memory>
-  EMMER_NO_INLINE void run_shaped_pass(Memory const memory, Range combs, int low_bit) const {
-    Pass const pass{low_bit, Steps, Flip};
-    for (Index number = combs.begin; number < combs.end; ++number) {
-      Comb<Steps, Index> const comb(number, pass);
-      if (comb.is_plain(memory, 0)) [[likely]] {
+  EMMER_NO_INLINE void run_shaped_pass(Memory const memory, Range stripes, int low_bit) const {
+    NetworkPass const pass{low_bit, Steps, Flip};
+    for (Index number = stripes.begin; number < stripes.end; ++number) {
+      StridedItems<Steps, Index> const stripe(number, pass);
+      if (stripe.is_plain(memory, 0)) [[likely]] {
         Item registers[1 << Steps];
-        comb.load_plain(memory, 0, registers);
-        merge_registers(items_, registers, comb.count, Steps, Flip);
-        comb.store_plain(memory, 0, registers);
+        stripe.load_plain(memory, 0, registers);
+        merge_registers(items_, registers, stripe.count, Steps, Flip);
+        stripe.store_plain(memory, 0, registers);
       } else {
-        run_ragged_comb<Steps>(memory, number, pass);
+        run_ragged_stripe<Steps>(memory, number, pass);
       }
     }
   }
 
   template <int Steps, class Memory>
-  EMMER_NO_INLINE void run_ragged_comb(Memory const memory, Index number, Pass pass) const {
-    run_comb<Steps>(items_, memory, number, pass);
+  EMMER_NO_INLINE void run_ragged_stripe(Memory const memory, Index number,
+                                         NetworkPass pass) const {
+    run_stripe<Steps>(items_, memory, number, pass);
   }
 
   EMMER_NO_INLINE void merge(Tile& tile, int stage, bool flip) const {
     int const size = tile.size;
-    for_each_pass(stage, register_bits, register_bits, flip, [&](Pass pass) {
+    for_each_pass(stage, register_bits, register_bits, flip, [&](NetworkPass pass) {
       TileAccess const access{{tile.items, 1}, size};
-      Index const combs = combs_for(size, pass, pass.steps);
-      run_pass(access, {0, combs}, pass);
+      Index const stripes = stripes_for(size, pass, pass.steps);
+      run_pass(access, {0, stripes}, pass);
     });
     for (int run = 0; run < size; run += count) {
       Registers registers;
@@ -187,9 +188,10 @@ void run_cpu_network(Space const& space, Items const& items, int tile_bytes) {
   launch_range(space, "emmer::sort::bitonic_sort_tiles", tiles,
                [=](Index tile) { network.sort_tile(tile * tile_size, size_of(tile)); });
   for (int stage = tile_bits + 1; stage <= stages; ++stage) {
-    for_each_pass(stage, tile_bits, Network::register_bits, true, [&](Pass pass) {
-      launch_shares(space, "emmer::sort::bitonic_merge_combs", combs_for(size, pass, pass.steps),
-                    [=](Range combs, Index /*thread*/) { network.run_combs(combs, pass); });
+    for_each_pass(stage, tile_bits, Network::register_bits, true, [&](NetworkPass pass) {
+      launch_shares(space, "emmer::sort::bitonic_merge_stripes",
+                    stripes_for(size, pass, pass.steps),
+                    [=](Range stripes, Index /*thread*/) { network.run_stripes(stripes, pass); });
     });
     launch_range(space, "emmer::sort::bitonic_merge_tiles", tiles,
                  [=](Index tile) { network.merge_tile(tile * tile_size, size_of(tile)); });

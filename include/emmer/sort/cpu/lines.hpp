@@ -136,14 +136,14 @@ class LineSort {
   EMMER_NO_INLINE void sort_packed(Index first, Index count, Dense room, Dense spare) const {
     Index const length = length_of(first);
     auto const line = lines_.line(sequences_.line(first));
-    PairLines<Key, Value> const home{
+    PairLines<Key, Value> const original{
         {line.keys.data, lines_.keys.line_stride, line.keys.stride},
         {line.values.data, lines_.values.line_stride, line.values.stride}};
     PairLines<Key, Value> const packed{{room.keys, length, 1}, {room.values.data, length, 1}};
-    copy_lines(packed, home, count, length);
+    copy_lines(packed, original, count, length);
     for (Index i = 0; i < count; ++i)
       sort_on_this_thread<Ties>(room.from(i * length), spare, length, order_);
-    copy_lines(home, packed, count, length);
+    copy_lines(original, packed, count, length);
   }
 
   /// Counted from the first key that is in a sequence.

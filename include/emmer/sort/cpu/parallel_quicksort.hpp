@@ -55,7 +55,7 @@ class ParallelQuicksort {
     typename Serial::Rank limit;
     std::span<Stretch> stretches;
     Index middle;
-    Index strays;  ///< The keys on each side of the middle that belong on the other.
+    Index misplaced;  ///< The keys on each side of the middle that belong on the other.
   };
 
   Index max_pieces() const { return 8 * pieces_per_worker * workers_; }
@@ -88,11 +88,11 @@ class ParallelQuicksort {
     for (Split& split : std::span(splits_, split_count_)) {
       for (Stretch const& part : split.stretches) split.middle += part.middle - part.range.begin;
       for (Stretch const& part : split.stretches)
-        split.strays += length_of(high_strays(split, part));
+        split.misplaced += length_of(high_misplaced(split, part));
     }
     if (stretch_count_ > split_count_) {
-      launch_tasks(space_, "emmer::sort::exchange_strays", workers_, stretch_count_,
-                   [&](Index i, Index /*worker*/) { exchange_strays(stretches_[i]); });
+      launch_tasks(space_, "emmer::sort::exchange_misplaced", workers_, stretch_count_,
+                   [&](Index i, Index /*worker*/) { exchange_misplaced(stretches_[i]); });
     }
     for (Index i = 0; i < split_count_; ++i) {
       std::tie(pieces_[i], pieces_[count_++]) =
@@ -103,33 +103,33 @@ class ParallelQuicksort {
 
   static Index length_of(Range range) { return greater(range.end - range.begin, 0); }
 
-  static Range high_strays(Split const& split, Stretch const& part) {
+  static Range high_misplaced(Split const& split, Stretch const& part) {
     return {part.middle, lesser(part.range.end, split.middle)};
   }
 
-  static Range low_strays(Split const& split, Stretch const& part) {
+  static Range low_misplaced(Split const& split, Stretch const& part) {
     return {greater(part.range.begin, split.middle), part.middle};
   }
 
-  /// The strays of one kind that lie together, from the one numbered `number`.
-  static Range strays_from(Split const& split, Index number, auto const& strays_in) {
+  /// The misplaced keys of one kind that lie together, from the one numbered `number`.
+  static Range misplaced_from(Split const& split, Index number, auto const& misplaced_in) {
     for (Stretch const& part : split.stretches) {
-      Range const strays = strays_in(split, part);
-      if (number < length_of(strays)) return {strays.begin + number, strays.end};
-      number -= length_of(strays);
+      Range const misplaced = misplaced_in(split, part);
+      if (number < length_of(misplaced)) return {misplaced.begin + number, misplaced.end};
+      number -= length_of(misplaced);
     }
     return {};
   }
 
   /// Each of a split's stretches stands for an even share of its exchanges.
-  void exchange_strays(Stretch const& stretch) const {
+  void exchange_misplaced(Stretch const& stretch) const {
     Split const& split = splits_[stretch.split];
     Key* const keys = pieces_[stretch.split].keys;
     Range share =
-        even_share(split.strays, std::ssize(split.stretches), &stretch - split.stretches.data());
+        even_share(split.misplaced, std::ssize(split.stretches), &stretch - split.stretches.data());
     while (share.begin < share.end) {
-      Range const high = strays_from(split, share.begin, high_strays);
-      Range const low = strays_from(split, share.begin, low_strays);
+      Range const high = misplaced_from(split, share.begin, high_misplaced);
+      Range const low = misplaced_from(split, share.begin, low_misplaced);
       Index const count = std::min({length_of(high), length_of(low), length_of(share)});
       std::swap_ranges(keys + high.begin, keys + high.begin + count, keys + low.begin);
       share.begin += count;

@@ -39,7 +39,7 @@ class RadixSort {
 
  public:
   /// What each worker needs of the workspace.
-  struct Ledger {
+  struct Histogram {
     Bounds bounds;
     Index places[max_buckets(memory_bits)];
   };
@@ -52,11 +52,11 @@ class RadixSort {
                      [&](auto digit) { sort_by(digit, data, spare, length, false); });
   }
 
-  /// The same with a worker for each ledger.
+  /// The same with a worker for each histogram.
   template <class Space>
-  static void sort(Space const& space, std::span<Ledger> ledgers, Data data, Data spare,
+  static void sort(Space const& space, std::span<Histogram> histograms, Data data, Data spare,
                    Index length) {
-    Crew<Space> const crew{space, ledgers};
+    Crew<Space> const crew{space, histograms};
     with_first_digit(data.keys, length, crew.bounds_of(data, length), memory_bits,
                      [&](auto digit) { crew.sort_by(digit, data, spare, length, false); });
   }
@@ -66,29 +66,29 @@ class RadixSort {
   template <class Space>
   struct Crew {
     Space const& space;
-    std::span<Ledger> ledgers;
+    std::span<Histogram> histograms;
 
     template <class Work>
     void on_each_share(char const* label, Index length, Work const& work) const {
-      launch_range(space, label, std::ssize(ledgers), [&](Index worker) {
-        auto const [begin, end] = even_share(length, std::ssize(ledgers), worker);
-        work(ledgers[worker], begin, end - begin);
+      launch_range(space, label, std::ssize(histograms), [&](Index worker) {
+        auto const [begin, end] = even_share(length, std::ssize(histograms), worker);
+        work(histograms[worker], begin, end - begin);
       });
     }
 
     void copy(Data to, Data from, Index length) const {
-      on_each_share("emmer::sort::radix_copy", length, [&](Ledger&, Index first, Index count) {
+      on_each_share("emmer::sort::radix_copy", length, [&](Histogram&, Index first, Index count) {
         to.from(first).copy(from.from(first), count);
       });
     }
 
     Bounds bounds_of(Data data, Index length) const {
       on_each_share("emmer::sort::radix_bounds", length,
-                    [&](Ledger& ledger, Index first, Index count) {
-                      ledger.bounds = Bounds::of(data.keys + first, count);
+                    [&](Histogram& histogram, Index first, Index count) {
+                      histogram.bounds = Bounds::of(data.keys + first, count);
                     });
       Bounds bounds;
-      for (Ledger const& ledger : ledgers) bounds.include(ledger.bounds);
+      for (Histogram const& histogram : histograms) bounds.include(histogram.bounds);
       return bounds;
     }
 
@@ -96,26 +96,27 @@ class RadixSort {
     void sort_by(Digit digit, Data data, Data spare, Index length, bool into_spare) const {
       if (digit.buckets == 1) return into_spare ? copy(spare, data, length) : void();
       on_each_share("emmer::sort::radix_count", length,
-                    [&](Ledger& ledger, Index first, Index count) {
-                      count_digits(digit, data.keys + first, count, ledger.places);
+                    [&](Histogram& histogram, Index first, Index count) {
+                      count_digits(digit, data.keys + first, count, histogram.places);
                     });
       Range buckets[max_buckets(memory_bits)];
       Index place = 0;
       for (int bucket = 0; bucket < digit.buckets; ++bucket) {
         buckets[bucket].begin = place;
-        for (Ledger& ledger : ledgers) place += std::exchange(ledger.places[bucket], place);
+        for (Histogram& histogram : histograms)
+          place += std::exchange(histogram.places[bucket], place);
         buckets[bucket].end = place;
       }
       on_each_share("emmer::sort::radix_spread", length,
-                    [&](Ledger& ledger, Index first, Index count) {
-                      spread(digit, data.from(first), count, spare, ledger.places);
+                    [&](Histogram& histogram, Index first, Index count) {
+                      spread(digit, data.from(first), count, spare, histogram.places);
                     });
       if (digit.is_last()) return into_spare ? void() : copy(data, spare, length);
       sort_buckets(std::span(buckets, digit.buckets), spare, data, !into_spare);
     }
 
     void sort_buckets(std::span<Range> buckets, Data data, Data spare, bool into_spare) const {
-      Index const workers = std::ssize(ledgers);
+      Index const workers = std::ssize(histograms);
       Index const long_bucket = greater(buckets.back().end / (2 * workers), cache_length);
       auto const length_of = [](Range range) { return range.end - range.begin; };
       std::ranges::sort(buckets, std::greater{}, length_of);

@@ -65,9 +65,9 @@ void sort_dense_cpu(Context<Space>& context, DensePairs<Key, Value> data, Index 
     ParallelQuicksort<Space, Key, Order>(context, workers).sort(data.keys, length);
   } else if constexpr (is_ranked<Key, Order>) {
     using Sort = RadixSort<Key, Value, Order>;
-    auto const [keys, values, ledgers] =
-        workspace_arrays<Key, Value, typename Sort::Ledger>(context, length, length, workers);
-    Sort::sort(space, std::span(ledgers, workers), data, {keys, {values}}, length);
+    auto const [keys, values, histograms] =
+        workspace_arrays<Key, Value, typename Sort::Histogram>(context, length, length, workers);
+    Sort::sort(space, std::span(histograms, workers), data, {keys, {values}}, length);
   } else {
     auto const [keys, values] = workspace_arrays<Key, Value>(context, length, length);
     MergeSort<Key, Value, Order>(order).sort(space, workers, data, {keys, {values}}, length);

@@ -24,7 +24,7 @@ struct TileShape {
 /// Steps on the bits within a tile: all stages up to `last_stage` if `Sort`, else the end of a
 /// later stage.
 ///
-/// A thread holds either a comb, whose items span the tile, for coalesced access and the steps on
+/// A thread holds either a stripe, whose items span the tile, for coalesced access and the steps on
 /// the top bits, or a run of neighbouring items for the rest. Scratch turns one into the other.
 template <class Items, bool Sort>
 struct TileKernel {
@@ -36,7 +36,7 @@ struct TileKernel {
   static constexpr int threads = 1 << thread_bits;
   static constexpr int resident_teams = (Sort || sizeof(Item) > 8 ? 512 : 768) / threads;
   static constexpr int scratch_bytes = (count + 1) * threads * sizeof(Item);
-  using TileComb = Comb<register_bits, int>;
+  using TileStripe = StridedItems<register_bits, int>;
   using Registers = Item[count];
   // Shuffles then read all that a stage has loaded from scratch, before the next stage begins.
   static_assert(Shape::lane_bits > 0, "CUDA 13.0's ptxas may lose a wait that crosses rounds.");
@@ -50,22 +50,22 @@ struct TileKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     Index const first = (backward ? last_tile - team.index() : team.index()) << Shape::bits;
     int const size = static_cast<int>(lesser<Index>(items.size() - first, 1 << Shape::bits));
-    TileComb const comb(team.rank(), {thread_bits, register_bits, false});
+    TileStripe const stripe(team.rank(), {thread_bits, register_bits, false});
 
     Registers registers;
-    comb.load(items, first, Items::padding(), registers);
+    stripe.load(items, first, Items::padding(), registers);
 
     if constexpr (Sort) {
-      comb_to_run(team, comb, registers);
+      striped_to_blocked(team, stripe, registers);
       sort_runs(team, size, registers);
     } else {
-      merge_registers(items, registers, comb.real(size), register_bits, false);
-      comb_to_run(team, comb, registers);
+      merge_registers(items, registers, stripe.real(size), register_bits, false);
+      striped_to_blocked(team, stripe, registers);
       merge_runs(team, size, registers, Shape::lane_bits, false);
     }
 
-    run_to_comb(team, comb, registers);
-    comb.store(items, first, registers);
+    blocked_to_striped(team, stripe, registers);
+    stripe.store(items, first, registers);
   }
 
   template <class Team>
@@ -80,10 +80,10 @@ struct TileKernel {
     for (int stage = register_bits + 1; stage <= last_stage; ++stage) {
       int const top_steps = stage - thread_bits;
       if (top_steps > 0) {
-        TileComb const comb(team.rank(), {thread_bits, top_steps, true});
-        run_to_comb(team, comb, registers);
-        merge_registers(items, registers, comb.real(size), top_steps, true);
-        comb_to_run(team, comb, registers);
+        TileStripe const stripe(team.rank(), {thread_bits, top_steps, true});
+        blocked_to_striped(team, stripe, registers);
+        merge_registers(items, registers, stripe.real(size), top_steps, true);
+        striped_to_blocked(team, stripe, registers);
       }
       merge_runs(team, size, registers, lesser(stage - register_bits, Shape::lane_bits),
                  top_steps <= 0);
@@ -148,46 +148,48 @@ struct TileKernel {
   // A thread writes only the places that it last read, so one barrier an exchange is enough.
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void comb_to_run(Team const& team, TileComb const& comb,
-                                                      Registers& registers) {
+  KOKKOS_FORCEINLINE_FUNCTION static void striped_to_blocked(Team const& team,
+                                                             TileStripe const& stripe,
+                                                             Registers& registers) {
     Item* const scratch = team.template scratch<Item>();
     EMMER_UNROLL
     for (int i = 0; i < count; ++i)
-      scratch[padded(comb.start(i)) + padded(i * threads)] = registers[i];
+      scratch[padded(stripe.start(i)) + padded(i * threads)] = registers[i];
     team.barrier();
     EMMER_UNROLL
     for (int i = 0; i < count; ++i) registers[i] = scratch[team.rank() * (count + 1) + i];
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void run_to_comb(Team const& team, TileComb const& comb,
-                                                      Registers& registers) {
+  KOKKOS_FORCEINLINE_FUNCTION static void blocked_to_striped(Team const& team,
+                                                             TileStripe const& stripe,
+                                                             Registers& registers) {
     Item* const scratch = team.template scratch<Item>();
     EMMER_UNROLL
     for (int i = 0; i < count; ++i) scratch[team.rank() * (count + 1) + i] = registers[i];
     team.barrier();
     EMMER_UNROLL
     for (int i = 0; i < count; ++i)
-      registers[i] = scratch[padded(comb.start(i)) + padded(i * threads)];
+      registers[i] = scratch[padded(stripe.start(i)) + padded(i * threads)];
   }
 };
 
-/// A pass on bits above the tile's, one comb a thread.
+/// A pass on bits above the tile's, one stripe a thread.
 template <class Items>
-struct CombKernel {
+struct GlobalPassKernel {
   static constexpr int register_bits = TileShape<typename Items::Item>::register_bits;
   static constexpr int threads = 128;
   static constexpr int resident_teams = 4;
 
   Items items;
-  Pass pass;
+  NetworkPass pass;
   Index last_team;
   bool backward;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     Index const place = backward ? last_team - team.index() : team.index();
-    run_comb<register_bits>(items, items, place * threads + team.rank(), pass);
+    run_stripe<register_bits>(items, items, place * threads + team.rank(), pass);
   }
 };
 
@@ -205,12 +207,12 @@ void bitonic_sort_gpu(Space const& space, Items const& items) {
   // Each launch starts where the one before ended, since that part is still in the L2 cache.
   bool backward = false;
   for (int stage = Shape::bits + 1; stage <= stages; ++stage) {
-    for_each_pass(stage, Shape::bits, Shape::register_bits, true, [&](Pass pass) {
-      using Kernel = CombKernel<Items>;
-      Index const combs = combs_for(items.size(), pass, Shape::register_bits);
-      Index const teams = ceil_div(combs, Kernel::threads);
+    for_each_pass(stage, Shape::bits, Shape::register_bits, true, [&](NetworkPass pass) {
+      using Kernel = GlobalPassKernel<Items>;
+      Index const stripes = stripes_for(items.size(), pass, Shape::register_bits);
+      Index const teams = ceil_div(stripes, Kernel::threads);
       backward = !backward;
-      launch_teams(space, "emmer::sort::bitonic_merge_combs", teams, 0,
+      launch_teams(space, "emmer::sort::bitonic_merge_stripes", teams, 0,
                    Kernel{items, pass, teams - 1, backward});
     });
     if constexpr (Shape::usable) {

@@ -14,15 +14,15 @@
 namespace emmer::detail::inline EMMER_ISA::sorting {
 
 /// In global memory, for each tile. Both are 0 between sorts.
-struct TileWords {
-  unsigned seam;   ///< With the tile before: what the first of the two teams has found.
-  unsigned fault;  ///< In a sequence's first tile: 1 more than the level that has failed.
+struct TileStatus {
+  unsigned boundary;  ///< With the tile before: what the first of the two teams has found.
+  unsigned fault;     ///< In a sequence's first tile: 1 more than the level that has failed.
 
   template <class Space>
-  static TileWords* of(Context<Space>& context, Index tiles) {
+  static TileStatus* of(Context<Space>& context, Index tiles) {
     if (tiles == 0) return nullptr;
-    return reinterpret_cast<TileWords*>(
-        zeroed_counters(context, tiles * Index{sizeof(TileWords) / sizeof(unsigned)}));
+    return reinterpret_cast<TileStatus*>(
+        zeroed_counters(context, tiles * Index{sizeof(TileStatus) / sizeof(unsigned)}));
   }
 
   /// Or -1.
@@ -33,10 +33,10 @@ struct TileWords {
 
 /// One tile at one level. It lies in scratch, since a merge has no registers to spare.
 struct TileCheck {
-  TileWords* own;
-  TileWords* first;
+  TileStatus* own;
+  TileStatus* first;
   int level;
-  bool has_seam[2];  ///< At the tile's beginning and end, unless the merge has its own there.
+  bool has_boundary[2];  ///< At the tile's beginning and end, unless the merge has its own there.
   bool follows_a_fault;
 
   KOKKOS_FORCEINLINE_FUNCTION void start() {
@@ -50,11 +50,11 @@ struct TileCheck {
 
   /// `split` is where this team has found that end of its tile in the first run.
   KOKKOS_FORCEINLINE_FUNCTION void meet_neighbour(int end, Index split) const {
-    if (!has_seam[end]) return;
+    if (!has_boundary[end]) return;
     unsigned const found = 2 * static_cast<unsigned>(split) + 1;
-    unsigned const others = Kokkos::atomic_exchange(&own[end].seam, found);
+    unsigned const others = Kokkos::atomic_exchange(&own[end].boundary, found);
     if (others == 0) return;
-    backend::publish(&own[end].seam, 0U);
+    backend::publish(&own[end].boundary, 0U);
     if (others != found) report_fault();
   }
 };

@@ -34,12 +34,12 @@ struct RunMerger : ScratchMerge<Key, Order> {
     typename Merge::template Padded<Handle> handles;
     typename Merge::template Padded<std::conditional_t<has_values<Value>, std::uint16_t, char>>
         sources;
-    typename Merge::Seams seams;
+    typename Merge::Boundaries boundaries;
     TileCheck check;
   };
 
-  HomeAndSpare<Key, Value> data;
-  TileWords* words;  ///< If it checks seams.
+  DoubleBuffer<Key, Value> data;
+  TileStatus* words;  ///< If it checks boundaries.
 
   /// A sequence's tiles have consecutive numbers.
   template <class Team>
@@ -57,7 +57,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
 
     Scratch& scratch = *team.template scratch<Scratch>();
     Index const skipped = tile.first - begin;
-    if (Merge::checks_seams && team.rank() == threads - 1) {
+    if (Merge::checks_boundaries && team.rank() == threads - 1) {
       scratch.check = TileCheck{words + number,
                                 words + number - tile.first / tile_length,
                                 level,
@@ -68,7 +68,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
     find_splits(team, scratch, source.keys, a_length, b_length, skipped, size);
     Index const a_first = scratch.splits[0];
     auto from_a = static_cast<int>(scratch.splits[1] - a_first);
-    if constexpr (Merge::checks_seams) {
+    if constexpr (Merge::checks_boundaries) {
       if (backend::uniform(scratch.check.follows_a_fault)) return;
       // Even a faulty level writes only real keys, since the next may show them to the order.
       from_a = static_cast<int>(clamped<Index>(scratch.splits[1] - a_first, 0, size));
@@ -97,15 +97,16 @@ struct RunMerger : ScratchMerge<Key, Order> {
     team.barrier();
 
     int sources[per_thread];
-    int const reached =
-        this->merge(scratch.handles, scratch.seams, 0, from_a, size, team.rank(), handles, sources);
+    int const reached = this->merge(scratch.handles, scratch.boundaries, 0, from_a, size,
+                                    team.rank(), handles, sources);
     team.barrier();
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       scratch.handles.run(team.rank())[i] = handles[i];
       if constexpr (has_values<Value>) scratch.sources.run(team.rank())[i] = sources[i];
     }
-    if (Merge::checks_seams && Merge::misses_neighbour(scratch.seams, size, team.rank(), reached))
+    if (Merge::checks_boundaries &&
+        Merge::misses_neighbour(scratch.boundaries, size, team.rank(), reached))
       scratch.check.report_fault();
     team.barrier();
 
@@ -125,7 +126,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
         return source.values[source_index(scratch.sources[place])];
       });
     }
-    if (Merge::checks_seams && team.rank() < 2) {
+    if (Merge::checks_boundaries && team.rank() < 2) {
       scratch.check.meet_neighbour(team.rank(), scratch.splits[team.rank()]);
       if (!lies_within({scratch.splits[0], scratch.splits[1]}, scratch.splits[0] + size))
         scratch.check.report_fault();
@@ -133,7 +134,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
   }
 
   /// After the last level. If this is a sequence's first tile and a level has failed, brings that
-  /// level's source home.
+  /// level's source back to the user's array.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void undo_fault(Team const& team, MergeTile const& tile,
                                               Index number) const {
@@ -143,7 +144,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
     if (team.rank() == 0) words[number].fault = 0;
     if ((merge_levels(tile.length, RunLength) - level) % 2 == 0) return;
     auto const source = data.spare.line(tile.line);
-    auto const target = data.home.line(tile.line);
+    auto const target = data.original.line(tile.line);
     for (Index i = team.rank(); i < tile.length; i += threads) {
       target.keys[i] = source.keys[i];
       if constexpr (has_values<Value>) target.values[i] = source.values[i];

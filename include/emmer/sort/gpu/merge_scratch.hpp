@@ -50,11 +50,11 @@ struct ScratchMerge {
 
   /// Each thread searches for its own part of a merge. With an order that is not a strict weak one
   /// the parts may overlap or leave gaps, so neighbours compare where they meet.
-  static constexpr bool checks_seams = !is_trusted<Key, Order>;
+  static constexpr bool checks_boundaries = !is_trusted<Key, Order>;
 
   /// In scratch: where in the first run each thread's part begins.
-  struct Seams {
-    std::uint16_t begins[checks_seams ? threads : 1];
+  struct Boundaries {
+    std::uint16_t begins[checks_boundaries ? threads : 1];
   };
 
   Order order;
@@ -81,9 +81,9 @@ struct ScratchMerge {
 
   /// A thread's outputs of the merge of [begin, middle) and [middle, end), and where each
   /// was found. Returns where the next thread's part of the first run must begin.
-  KOKKOS_FORCEINLINE_FUNCTION int merge(Padded<Handle>& handles, [[maybe_unused]] Seams& seams,
-                                        int begin, int middle, int end, int rank,
-                                        Handle (&merged)[per_thread],
+  KOKKOS_FORCEINLINE_FUNCTION int merge(Padded<Handle>& handles,
+                                        [[maybe_unused]] Boundaries& boundaries, int begin,
+                                        int middle, int end, int rank, Handle (&merged)[per_thread],
                                         int (&sources)[per_thread]) const {
     int const first = rank * per_thread;
     int const skipped = lesser(first, end) - begin;
@@ -92,7 +92,7 @@ struct ScratchMerge {
     });
     int a = begin + from_a;
     int b = middle + skipped - from_a;
-    if constexpr (checks_seams) seams.begins[rank] = a;
+    if constexpr (checks_boundaries) boundaries.begins[rank] = a;
     Handle head_a = handles[a];
     Handle head_b = handles[b];
     EMMER_UNROLL
@@ -111,9 +111,9 @@ struct ScratchMerge {
   }
 
   /// A barrier after `merge`, given its result. The last part of a merge has no neighbour.
-  KOKKOS_FORCEINLINE_FUNCTION static bool misses_neighbour(Seams const& seams, int end, int rank,
-                                                           int reached) {
-    return (rank + 1) * per_thread < end && seams.begins[rank + 1] != reached;
+  KOKKOS_FORCEINLINE_FUNCTION static bool misses_neighbour(Boundaries const& boundaries, int end,
+                                                           int rank, int reached) {
+    return (rank + 1) * per_thread < end && boundaries.begins[rank + 1] != reached;
   }
 };
 

@@ -31,7 +31,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
     /// Where in the tile each key was at first.
     typename Merge::template Padded<std::conditional_t<tracks_origins, std::uint16_t, char>>
         origins;
-    typename Merge::Seams seams;
+    typename Merge::Boundaries boundaries;
   };
   static constexpr int scratch_bytes = sizeof(Scratch);
 
@@ -40,21 +40,21 @@ struct MergeSorter : ScratchMerge<Key, Order> {
                                         PairLines<Key, Value> const& source,
                                         PairLines<Key, Value> const& target) const {
     Scratch& scratch = *team.template scratch<Scratch>();
-    Walk<MergeSorter> const walk(tile, team.rank());
+    TileTraversal<MergeSorter> const traversal(tile, team.rank());
     Handle handles[per_thread] = {};
-    walk.for_each(tile, source.keys,
-                  [&](int i, Key const& key) { handles[i] = Merge::handle_of(key); });
+    traversal.for_each(tile, source.keys,
+                       [&](int i, Key const& key) { handles[i] = Merge::handle_of(key); });
     EMMER_UNROLL
-    for (int i = 0; i < per_thread; ++i) scratch.handles[walk.index(i)] = handles[i];
+    for (int i = 0; i < per_thread; ++i) scratch.handles[traversal.index(i)] = handles[i];
     team.barrier();
 
     sort_slots(team, scratch, tile, source.keys);
 
     if constexpr (Merge::keys_fit) {
-      Walk<MergeSorter> const walk_back(tile, backend::opaque(team.rank()));
+      TileTraversal<MergeSorter> const traversal_back(tile, backend::opaque(team.rank()));
       EMMER_UNROLL
-      for (int i = 0; i < per_thread; ++i) handles[i] = scratch.handles[walk_back.index(i)];
-      walk_back.for_each(tile, target.keys, [&](int i, Key& key) { key = handles[i]; });
+      for (int i = 0; i < per_thread; ++i) handles[i] = scratch.handles[traversal_back.index(i)];
+      traversal_back.for_each(tile, target.keys, [&](int i, Key& key) { key = handles[i]; });
     } else {
       move_by_origin(team, scratch, tile, source.keys, target.keys);
     }
@@ -100,18 +100,18 @@ struct MergeSorter : ScratchMerge<Key, Order> {
       int const begin = lesser(first & -2 * width, slot_end);
       int const end = lesser(begin + 2 * width, slot_end);
       [[maybe_unused]] int const reached =
-          this->merge(scratch.handles, scratch.seams, begin, lesser(begin + width, slot_end), end,
-                      team.rank(), handles, origins);
+          this->merge(scratch.handles, scratch.boundaries, begin, lesser(begin + width, slot_end),
+                      end, team.rank(), handles, origins);
       if constexpr (tracks_origins) {
         EMMER_UNROLL
         for (int& origin : origins) origin = scratch.origins[origin];
       }
       team.barrier();
-      if constexpr (Merge::checks_seams)
-        has_fault |= Merge::misses_neighbour(scratch.seams, end, team.rank(), reached);
+      if constexpr (Merge::checks_boundaries)
+        has_fault |= Merge::misses_neighbour(scratch.boundaries, end, team.rank(), reached);
       put_back(team.rank());
     }
-    if constexpr (Merge::checks_seams) {
+    if constexpr (Merge::checks_boundaries) {
       if (tile.level > run_bits && team.any(has_fault))
         reload_faulty_slots(team, scratch, tile, source, has_fault);
     }
@@ -122,7 +122,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   KOKKOS_FORCEINLINE_FUNCTION static void reload_faulty_slots(Team const& team, Scratch& scratch,
                                                               Tile const& tile, Lines<Key> source,
                                                               bool has_fault) {
-    auto& is_faulty = scratch.seams.begins;
+    auto& is_faulty = scratch.boundaries.begins;
     int const first = team.rank() * per_thread;
     int const slot = first >> tile.level;
     is_faulty[team.rank()] = 0;
@@ -222,17 +222,17 @@ struct MergeSorter : ScratchMerge<Key, Order> {
     constexpr int word_count = sizeof(T) / sizeof(backend::WordOf<T>);
     EMMER_NO_UNROLL
     for (int word = 0; word < word_count; ++word) {
-      Walk<MergeSorter> const walk(tile, backend::opaque(team.rank()));
+      TileTraversal<MergeSorter> const traversal(tile, backend::opaque(team.rank()));
       int distances[per_thread];
       EMMER_UNROLL
       for (int i = 0; i < per_thread; ++i)
-        distances[i] = scratch.origins[walk.index(i)] - walk.index(i);
+        distances[i] = scratch.origins[traversal.index(i)] - traversal.index(i);
       backend::WordOf<T> words[per_thread] = {};
-      walk.for_each(tile, source, [&](int i, T const& here) {
+      traversal.for_each(tile, source, [&](int i, T const& here) {
         words[i] = backend::load_word((&here)[distances[i] * source.stride], word);
       });
       team.barrier();
-      Walk<MergeSorter>(tile, backend::opaque(team.rank()))
+      TileTraversal<MergeSorter>(tile, backend::opaque(team.rank()))
           .for_each(tile, target,
                     [&](int i, T& here) { backend::store_word(here, word, words[i]); });
     }

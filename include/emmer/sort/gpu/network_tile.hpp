@@ -35,14 +35,14 @@ struct NetworkSorter {
     Item* const scratch = team.template scratch<Item>();
     Item* const my_run = scratch + Network::padded(team.rank() * count);
 
-    Walk<NetworkSorter> const walk(tile, team.rank());
+    TileTraversal<NetworkSorter> const traversal(tile, team.rank());
     Key keys[count];
     EMMER_UNROLL
     for (Key& key : keys) key = Ranking<Key, Order>::last_key();
-    walk.for_each(tile, source.keys, [&](int i, Key const& key) { keys[i] = key; });
+    traversal.for_each(tile, source.keys, [&](int i, Key const& key) { keys[i] = key; });
     EMMER_UNROLL
     for (int i = 0; i < count; ++i) {
-      scratch[Network::padded(walk.index(i))] = {Items::rank_of_key(keys[i])};
+      scratch[Network::padded(traversal.index(i))] = {Items::rank_of_key(keys[i])};
     }
     team.barrier();
 
@@ -54,12 +54,12 @@ struct NetworkSorter {
     for (int i = 0; i < count; ++i) my_run[i] = registers[i];
     team.barrier();
 
-    Walk<NetworkSorter> const walk_back(tile, backend::opaque(team.rank()));
+    TileTraversal<NetworkSorter> const traversal_back(tile, backend::opaque(team.rank()));
     EMMER_UNROLL
     for (int i = 0; i < count; ++i) {
-      keys[i] = Items::key_of_rank(scratch[Network::padded(walk_back.index(i))].key);
+      keys[i] = Items::key_of_rank(scratch[Network::padded(traversal_back.index(i))].key);
     }
-    walk_back.for_each(tile, target.keys, [&](int i, Key& key) { key = keys[i]; });
+    traversal_back.for_each(tile, target.keys, [&](int i, Key& key) { key = keys[i]; });
   }
 };
 

@@ -61,7 +61,7 @@ struct DigitPass {
     };
   };
 
-  Pairs<Key, Value> home;
+  Pairs<Key, Value> original;
   Pairs<Key, Value> spare;
   Index length;
   RadixPlan<radix_passes<Key>>* plan;
@@ -77,9 +77,9 @@ struct DigitPass {
     auto const sorting = static_cast<unsigned>(plan->sorting_passes);
     if ((moving >> pass) % 2 == 0) return;
     unsigned const earlier = (1U << pass) - 1;
-    bool const homeward = Kokkos::popcount(moving & earlier) % 2 == 1;
-    Pairs<Key, Value> const source = homeward ? spare : home;
-    Pairs<Key, Value> const target = homeward ? home : spare;
+    bool const to_original = Kokkos::popcount(moving & earlier) % 2 == 1;
+    Pairs<Key, Value> const source = to_original ? spare : original;
+    Pairs<Key, Value> const target = to_original ? original : spare;
 
     Scratch& scratch = *team.template scratch<Scratch>();
     EMMER_UNROLL
@@ -319,9 +319,9 @@ template <class Order, class Space, class Key, class Value>
 void radix_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
                     Index max_portion_tiles) {
   using Count = CountDigits<Key, Order>;
-  using Pass = DigitPass<Key, Value, Order>;
+  using NetworkPass = DigitPass<Key, Value, Order>;
   Space const& space = context.space();
-  Index const tiles = ceil_div(length, Pass::tile);
+  Index const tiles = ceil_div(length, NetworkPass::tile);
   auto const portions = static_cast<int>(ceil_div(tiles, max_portion_tiles));
   auto const portion_tiles = static_cast<int>(ceil_div(tiles, portions));
   auto const [keys, values, statuses, plan] =
@@ -337,16 +337,16 @@ void radix_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, Ind
     for (int portion = 0; portion < portions; ++portion) {
       launch_teams(space, "emmer::sort::radix_pass",
                    lesser(tiles - Index{portion} * portion_tiles, portion_tiles),
-                   sizeof(typename Pass::Scratch),
-                   Pass{pairs,
-                        {{keys}, {values}},
-                        length,
-                        plan,
-                        statuses,
-                        pass,
-                        portion,
-                        portions,
-                        portion_tiles});
+                   sizeof(typename NetworkPass::Scratch),
+                   NetworkPass{pairs,
+                               {{keys}, {values}},
+                               length,
+                               plan,
+                               statuses,
+                               pass,
+                               portion,
+                               portions,
+                               portion_tiles});
     }
   }
 }

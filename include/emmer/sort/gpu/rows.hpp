@@ -113,7 +113,7 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
   using Sorter = TileSorter<Ties, Key, Value, Order>;
   constexpr int run = tile_capacity<Sorter>;
   int const levels = merge_levels(length, run);
-  HomeAndSpare<Key, Value> data{lines, lines};
+  DoubleBuffer<Key, Value> data{lines, lines};
   if (levels > 0) {
     auto const [keys, values] = workspace_arrays<Key, Value>(context, rows * length, rows * length);
     data.spare = {{keys, length, 1}, {values, length, 1}};
@@ -125,7 +125,7 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
   Merger const merger{
       {order},
       data,
-      TileWords::of(context, Merger::checks_seams && levels > 0 ? tiles.count() : 0)};
+      TileStatus::of(context, Merger::checks_boundaries && levels > 0 ? tiles.count() : 0)};
 
   int const level = slot_level(static_cast<int>(lesser<Index>(length, run)));
   RowPieces const runs{ceil_div(rows, 1 << (Sorter::bits - level)), ceil_div(length, run),
@@ -139,7 +139,7 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
                  sizeof(typename Merger::Scratch),
                  MergeRows<Merger>{merger, tiles, length, merge_level});
   }
-  if constexpr (Merger::checks_seams) {
+  if constexpr (Merger::checks_boundaries) {
     launch_teams(context.space(), "emmer::sort::undo_faults", levels > 0 ? rows : 0, 0,
                  UndoFaultyRows<Merger>{merger, tiles.pieces, length});
   }

@@ -29,7 +29,8 @@ struct MergeSegments {
     Index const count = backend::uniform(counters->merge_tiles);
     if (team.index() >= count) return;
     Index const levels = backend::uniform(counters->merge_levels);
-    Index const tickets = count * levels + (Merger::checks_seams ? ceil_div(count, threads) : 0);
+    Index const tickets =
+        count * levels + (Merger::checks_boundaries ? ceil_div(count, threads) : 0);
     Index* const slot = &team.template scratch<typename Merger::Scratch>()->ticket;
     // All that one thread does alone stands in one branch. Given one at each end of the loop, AMD's
     // compiler joins the two, and the wave's other lanes go round without it.
@@ -40,7 +41,7 @@ struct MergeSegments {
       if (ticket >= tickets) return;
       Index const level = ticket / count;
       Index const number = ticket - level * count;
-      if (Merger::checks_seams && level == levels) {
+      if (Merger::checks_boundaries && level == levels) {
         undo_faults(team, {number * threads, lesser((number + 1) * threads, count)});
       } else {
         merger.merge_tile(team, tile_at(number), number, static_cast<int>(level));
@@ -96,9 +97,9 @@ void sort_segments_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
   auto const [keys, values, runs, merge_tiles, counters] =
       workspace_arrays<Key, Value, ListedRun, MergeTile, BinCounters>(
           context, spare, spare, most_runs, most_merge_tiles, 1);
-  HomeAndSpare<Key, Value> const data{suffixes(pairs), {{keys}, {values}}};
+  DoubleBuffer<Key, Value> const data{suffixes(pairs), {{keys}, {values}}};
   Merger const merger{
-      {order}, data, TileWords::of(context, Merger::checks_seams ? most_merge_tiles : 0)};
+      {order}, data, TileStatus::of(context, Merger::checks_boundaries ? most_merge_tiles : 0)};
 
   launch_zeroing(space, "emmer::sort::clear_bins", counters);
   for (ListedRun* const list : {static_cast<ListedRun*>(nullptr), runs}) {

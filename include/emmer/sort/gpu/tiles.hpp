@@ -38,12 +38,12 @@ inline constexpr int tile_capacity = 1 << Sorter::bits;
 /// The places of a tile that one thread moves between memory and scratch. They are either one place
 /// in many slots, or many places in one slot: whichever makes the team's accesses coalesce.
 template <class Sorter>
-class Walk {
+class TileTraversal {
  public:
   static constexpr int count = tile_capacity<Sorter> / Sorter::threads;
 
   template <class Tile>
-  KOKKOS_FORCEINLINE_FUNCTION Walk(Tile const& tile, int rank) : level_(tile.level) {
+  KOKKOS_FORCEINLINE_FUNCTION TileTraversal(Tile const& tile, int rank) : level_(tile.level) {
     constexpr int thread_bits = ceil_log2(Sorter::threads);
     constexpr int count_bits = Sorter::bits - thread_bits;
     bool const in_one_slot = level_ >= count_bits + (tile.interleaved ? 0 : 3);
@@ -124,12 +124,12 @@ struct MergeTile {
 
 /// The user's data, and workspace for the same lines.
 template <class Key, class Value>
-struct HomeAndSpare {
-  PairLines<Key, Value> home;
+struct DoubleBuffer {
+  PairLines<Key, Value> original;
   PairLines<Key, Value> spare;
 
   KOKKOS_FORCEINLINE_FUNCTION PairLines<Key, Value> side(bool is_spare) const {
-    return is_spare ? spare : home;
+    return is_spare ? spare : original;
   }
 };
 
@@ -151,13 +151,13 @@ struct SortTiles {
 
   Sorter sorter;
   Tiles tiles;
-  HomeAndSpare<Key, Value> data;
+  DoubleBuffer<Key, Value> data;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     auto const tile = tiles.find(team.index());
     if (tile.slots == 0) return;
-    sorter.sort(team, tile, skipping(data.home, tile.first_place),
+    sorter.sort(team, tile, skipping(data.original, tile.first_place),
                 skipping(data.side(tile.to_spare), tile.first_place));
   }
 };

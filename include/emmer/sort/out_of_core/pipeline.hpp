@@ -50,22 +50,22 @@ struct ChunkResources {
 
   std::vector<Space> copiers;  // One instance for each direction of the link.
   std::array<Slot, max_chunk_buffers> slots;
-  Buffer<PinnedSpace> key_relay;
-  Buffer<PinnedSpace> value_relay;
+  Buffer<PinnedSpace> key_staging;
+  Buffer<PinnedSpace> value_staging;
 };
 
 /// Chunk c goes through slot c % slots: in on one helper instance, sorted on the Context's own, and
 /// out on another helper. Events order the three; the host waits only to reuse a slot.
 ///
-/// Each trip takes sort(pairs, length), which enqueues on the Context's instance.
+/// Each of the three calls takes sort(pairs, length), which enqueues on the Context's instance.
 template <class Space, class Key, class Value>
 class ChunkPipeline {
   using Instance = typename Space::execution_space;
   using Data = Pairs<Key, Value>;
 
  public:
-  /// The relay can hold all of the data if `keeps_copy`.
-  ChunkPipeline(Context<Space>& context, Data const& home, Index length, Index chunk_length,
+  /// The staging buffer can hold all of the data if `keeps_copy`.
+  ChunkPipeline(Context<Space>& context, Data const& user, Index length, Index chunk_length,
                 bool keeps_copy)
       : sorter_(context.space()),
         resources_(resource<ChunkResources<Instance>>(context)),
@@ -74,10 +74,10 @@ class ChunkPipeline {
         chunks_(ceil_div(length, chunk_length)),
         slots_(lesser<Index>(settings_of<SortSettings>(context).chunk_buffers, chunks_)),
         held_(context),
-        keys_(sorter_, held_.template take<Key>(capacity()), resources_.key_relay, home.keys,
+        keys_(sorter_, held_.template take<Key>(capacity()), resources_.key_staging, user.keys,
               capacity(), keeps_copy ? length : 0),
-        values_(sorter_, held_.template take<Value>(capacity()), resources_.value_relay,
-                home.values, capacity(), keeps_copy ? length : 0) {
+        values_(sorter_, held_.template take<Value>(capacity()), resources_.value_staging,
+                user.values, capacity(), keeps_copy ? length : 0) {
     if (resources_.copiers.empty()) resources_.copiers = backend::helper_instances(sorter_, 2);
     sorter_.fence("emmer::sort::begin_chunks");  // Earlier work may still be writing the keys.
   }
@@ -91,7 +91,7 @@ class ChunkPipeline {
   }
 
   ChunkTimes times() const { return times_; }
-  Data copy() const { return {keys_.relay(), values_.relay()}; }
+  Data copy() const { return {keys_.staging(), values_.staging()}; }
 
   /// Sorts each of the user's chunks in place.
   template <class Sort>
@@ -104,7 +104,7 @@ class ChunkPipeline {
   template <class Sort>
   void sort_chunks_into_copy(Sort const& sort) {
     run({true, false}, sort,
-        [&](Index chunk, auto const& take) { take(whole(chunk).home, whole(chunk).length); });
+        [&](Index chunk, auto const& take) { take(whole(chunk).user, whole(chunk).length); });
   }
 
   /// Fills each of the user's chunks with some pieces of the copy, sorted, and uses those up.
@@ -116,18 +116,18 @@ class ChunkPipeline {
 
  private:
   struct Route {
-    bool from_home;
-    bool to_home;
+    bool from_user;
+    bool to_user;
   };
 
-  /// A chunk that comes back to the relay takes the pieces that it left from.
+  /// A chunk that comes back to the staging buffer takes the pieces that it left from.
   template <class Sort, class Pieces>
   void run(Route route, Sort const& sort, Pieces const& pieces_of) {
     auto const for_each_piece = [&](Index chunk, auto const& visit) {
       ChunkPiece next = whole(chunk);
       pieces_of(chunk, [&](Index first, Index length) {
-        visit(ChunkPiece{next.home, first, next.device, length});
-        next.home += length;
+        visit(ChunkPiece{next.user, first, next.device, length});
+        next.user += length;
         next.device += length;
       });
     };
@@ -142,25 +142,27 @@ class ChunkPipeline {
     auto& slot = resources_.slots[chunk % slots_];
     Instance const& inbound = resources_.copiers[0];
     Instance const& outbound = resources_.copiers[1];
-    if (route.from_home) {
+    if (route.from_user) {
       for_each_piece(chunk, [&](ChunkPiece const& piece) {
-        times_.copy_in += keys_.pick_up(piece) + values_.pick_up(piece);
+        times_.copy_in += keys_.copy_to_staging(piece) + values_.copy_to_staging(piece);
       });
     }
     slot.copy_in.run(inbound, [&] {
       for_each_piece(chunk, [&](ChunkPiece const& piece) {
-        keys_.send(inbound, piece, route.from_home);
-        values_.send(inbound, piece, route.from_home);
+        keys_.send(inbound, piece, route.from_user);
+        values_.send(inbound, piece, route.from_user);
       });
     });
-    slot.copy_in.end.hold_back(sorter_);
+    slot.copy_in.end.make_wait(sorter_);
     slot.sort.run(sorter_, [&] {
       sort(Data{keys_.device(), values_.device()}.from(whole(chunk).device), whole(chunk).length);
     });
-    slot.sort.end.hold_back(outbound);
-    auto const fetch = [&](auto const& ferry) {
-      if (route.to_home && ferry.is_direct()) return ferry.fetch(outbound, whole(chunk), true);
-      for_each_piece(chunk, [&](ChunkPiece const& piece) { ferry.fetch(outbound, piece, false); });
+    slot.sort.end.make_wait(outbound);
+    auto const fetch = [&](auto const& transfer) {
+      if (route.to_user && transfer.is_direct())
+        return transfer.fetch(outbound, whole(chunk), true);
+      for_each_piece(chunk,
+                     [&](ChunkPiece const& piece) { transfer.fetch(outbound, piece, false); });
     };
     slot.copy_out.run(outbound, [&] {
       fetch(keys_);
@@ -175,15 +177,15 @@ class ChunkPipeline {
     times_.copy_in += slot.copy_in.seconds();
     times_.sort += slot.sort.seconds();
     times_.copy_out += slot.copy_out.seconds();
-    if (!route.to_home) return;
+    if (!route.to_user) return;
     for_each_piece(chunk, [&](ChunkPiece const& piece) {
-      times_.copy_out += keys_.drop_off(piece) + values_.drop_off(piece);
+      times_.copy_out += keys_.copy_from_staging(piece) + values_.copy_from_staging(piece);
     });
   }
 
   Index capacity() const { return lesser(slots_ * chunk_length_, length_); }
 
-  /// It names no place in the relay.
+  /// It names no place in the staging buffer.
   ChunkPiece whole(Index chunk) const {
     return {chunk * chunk_length_, 0, chunk % slots_ * chunk_length_,
             lesser(length_ - chunk * chunk_length_, chunk_length_)};
@@ -196,8 +198,8 @@ class ChunkPipeline {
   Index chunks_;
   Index slots_;
   HeldArrays<Space> held_;
-  Ferry<Instance, Key> keys_;
-  Ferry<Instance, Value> values_;
+  ChunkTransfer<Instance, Key> keys_;
+  ChunkTransfer<Instance, Value> values_;
   ChunkTimes times_;
 };
 

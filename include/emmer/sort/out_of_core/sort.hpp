@@ -53,11 +53,11 @@ class ChunkedSort {
   using Host = Kokkos::DefaultHostExecutionSpace;
 
  public:
-  ChunkedSort(Context<Space>& context, Data const& home, Index length, Index chunk_length,
+  ChunkedSort(Context<Space>& context, Data const& user, Index length, Index chunk_length,
               Order const& order)
       : context_(context),
-        pipeline_(context, home, length, chunk_length, chunk_length < length),
-        home_(home),
+        pipeline_(context, user, length, chunk_length, chunk_length < length),
+        user_(user),
         length_(length),
         chunk_length_(chunk_length),
         chunks_(ceil_div(length, chunk_length)),
@@ -76,18 +76,18 @@ class ChunkedSort {
 
     Kokkos::Timer const timer;
     bool const pieces_are_long = chunk_length_ / chunks_ >= min_piece_length;
-    Range const* const cuts = pieces_are_long ? find_cuts(sorted.keys.data) : nullptr;
-    if (cuts == nullptr) merge_on_host(sorted);
+    Range const* const splitters = pieces_are_long ? find_splitters(sorted.keys.data) : nullptr;
+    if (splitters == nullptr) merge_on_host(sorted);
     double const host_seconds = timer.seconds();
 
     auto const pieces_of = [&](Index chunk, auto const& take) {
       for (Index run = 0; run < chunks_; ++run) {
-        Index const begin = cuts[chunk * chunks_ + run].begin;
-        Index const end = cuts[(chunk + 1) * chunks_ + run].begin;
+        Index const begin = splitters[chunk * chunks_ + run].begin;
+        Index const end = splitters[(chunk + 1) * chunks_ + run].begin;
         if (begin < end) take(begin, end - begin);
       }
     };
-    if (cuts != nullptr) pipeline_.gather_chunks(sort, pieces_of);
+    if (splitters != nullptr) pipeline_.gather_chunks(sort, pieces_of);
     ChunkTimes times = pipeline_.times();
     times.sort += host_seconds;
     return times;
@@ -98,37 +98,37 @@ class ChunkedSort {
   /// longer than merging it on the host.
   static constexpr Index min_piece_length = 2048;
 
-  struct Cuts : Buffer<Kokkos::HostSpace> {};
+  struct Splitters : Buffer<Kokkos::HostSpace> {};
   struct PackedKeys : Buffer<Kokkos::HostSpace> {};
 
   /// Row c tells where, in each sorted chunk, the keys for chunk c of the result begin. Null
-  /// where cuts cross, as they can if the order is not a strict weak one.
-  Range const* find_cuts(Key const* keys) const {
+  /// where splitters cross, as they can if the order is not a strict weak one.
+  Range const* find_splitters(Key const* keys) const {
     Host const host;
     Index const entries = (chunks_ + 1) * chunks_;
-    auto* const cuts =
-        resource<Cuts>(context_).template reserve<Range>(host, "emmer::sort::cuts", 2 * entries);
-    auto* const places = reinterpret_cast<Index*>(cuts + entries);
-    launch_tasks(host, "emmer::sort::find_cuts", backend::threads_of(host), chunks_ + 1,
+    auto* const splitters = resource<Splitters>(context_).template reserve<Range>(
+        host, "emmer::sort::splitters", 2 * entries);
+    auto* const places = reinterpret_cast<Index*>(splitters + entries);
+    launch_tasks(host, "emmer::sort::find_splitters", backend::threads_of(host), chunks_ + 1,
                  [&](Index chunk, Index /*worker*/) {
-                   std::span const row(cuts + chunk * chunks_, chunks_);
+                   std::span const row(splitters + chunk * chunks_, chunks_);
                    for (Index run = 0; run < chunks_; ++run) {
                      row[run] = {start_of(run), start_of(run + 1)};
                    }
-                   cut_runs(keys, row, std::span(places + chunk * chunks_, chunks_),
-                            start_of(chunk), order_);
+                   split_runs(keys, row, std::span(places + chunk * chunks_, chunks_),
+                              start_of(chunk), order_);
                  });
     for (Index i = chunks_; i < entries; ++i) {
-      if (cuts[i].begin < cuts[i - chunks_].begin) return nullptr;
+      if (splitters[i].begin < splitters[i - chunks_].begin) return nullptr;
     }
-    return cuts;
+    return splitters;
   }
 
   void merge_on_host(Data const& sorted) const {
     Host const host;
-    bool const strided = home_.keys.stride != 1;
+    bool const strided = user_.keys.stride != 1;
     DensePairs<Key, Value> source{sorted.keys.data, sorted.values};
-    DensePairs<Key, Value> target{home_.keys.data, home_.values};
+    DensePairs<Key, Value> target{user_.keys.data, user_.values};
     if (strided) {
       target.keys = resource<PackedKeys>(context_).template reserve<Key>(
           host, "emmer::sort::key_copy", length_);
@@ -139,11 +139,11 @@ class ChunkedSort {
           [&](Index run) { return start_of(run * width); });
       std::swap(source, target);
     }
-    if (source.keys != home_.keys.data) {
-      launch_copy(host, "emmer::sort::unpack_keys", home_.keys, {source.keys}, length_);
+    if (source.keys != user_.keys.data) {
+      launch_copy(host, "emmer::sort::unpack_keys", user_.keys, {source.keys}, length_);
     }
-    if (has_values<Value> && source.values.data != home_.values.data) {
-      launch_copy(host, "emmer::sort::unpack_values", home_.values, source.values, length_);
+    if (has_values<Value> && source.values.data != user_.values.data) {
+      launch_copy(host, "emmer::sort::unpack_values", user_.values, source.values, length_);
     }
   }
 
@@ -151,7 +151,7 @@ class ChunkedSort {
 
   Context<Space>& context_;
   ChunkPipeline<Space, Key, Value> pipeline_;
-  Data home_;
+  Data user_;
   Index length_;
   Index chunk_length_;
   Index chunks_;

@@ -12,8 +12,8 @@ namespace emmer::detail::inline EMMER_ISA::sorting {
 /// `count` keys of the runs' stable merge end. Equivalent keys are told apart by their places, so
 /// the cut is exact however often a key repeats. It is a quickselect: `places` is its scratch.
 template <class Key, class Order>
-void cut_runs(Key const* keys, std::span<Range> ranges, std::span<Index> places, Index count,
-              Order const& order) {
+void split_runs(Key const* keys, std::span<Range> ranges, std::span<Index> places, Index count,
+                Order const& order) {
   std::mt19937_64 engine(count);
   while (true) {
     Index open = 0;

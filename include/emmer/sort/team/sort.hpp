@@ -14,7 +14,7 @@
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
 
-/// Items in a team's scratch, with a spare one after each comb's worth against bank conflicts.
+/// Items in a team's scratch, with a spare one after each stripe's worth against bank conflicts.
 template <class Item>
 struct ScratchItems {
   static constexpr int register_bits = sizeof(Item) <= 16 ? 3 : 1;
@@ -49,19 +49,20 @@ KOKKOS_FUNCTION void run_team_network(Member const& member, Items const& items,
                                       Memory const& memory) {
   Index const size = memory.size();
   for_each_in_team(member, ceil_div(size, 1 << RegisterBits), [&](Index number) {
-    Comb<RegisterBits, Index> const comb(number, {0, RegisterBits, false});
+    StridedItems<RegisterBits, Index> const stripe(number, {0, RegisterBits, false});
     typename Items::Item registers[1 << RegisterBits];
-    comb.load(memory, 0, Items::padding(), registers);
+    stripe.load(memory, 0, Items::padding(), registers);
     EMMER_UNROLL
     for (int stage = 1; stage <= RegisterBits; ++stage) {
-      merge_registers(items, registers, comb.real(size), stage, true);
+      merge_registers(items, registers, stripe.real(size), stage, true);
     }
-    comb.store(memory, 0, registers);
+    stripe.store(memory, 0, registers);
   });
   for (int stage = RegisterBits + 1; (Index{1} << (stage - 1)) < size; ++stage) {
-    for_each_pass(stage, 0, RegisterBits, true, [&](Pass pass) {
-      for_each_in_team(member, combs_for(size, pass, RegisterBits),
-                       [&](Index number) { run_comb<RegisterBits>(items, memory, number, pass); });
+    for_each_pass(stage, 0, RegisterBits, true, [&](NetworkPass pass) {
+      for_each_in_team(member, stripes_for(size, pass, RegisterBits), [&](Index number) {
+        run_stripe<RegisterBits>(items, memory, number, pass);
+      });
     });
   }
 }

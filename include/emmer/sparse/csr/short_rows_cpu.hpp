@@ -76,7 +76,7 @@ template <class Csr, std::floating_point Real>
 EMMER_NO_INLINE void multiply_short_rows(Csr const csr, Operands<Real> const operands, Range rows,
                                          Index entry, Index usual_row) {
   using V = simd::Vector<Real>;
-  constexpr int group = simd::totals_at_once;
+  constexpr int group = simd::sums_at_once;
   Index const last = csr.start(rows.end);
   TermBuffer<Real> buffer(usual_row);
   CheckedBlocks blocks(csr, rows, entry);
@@ -100,7 +100,7 @@ EMMER_NO_INLINE void multiply_short_rows(Csr const csr, Operands<Real> const ope
       for (int i = 0; i < group; ++i) sums[i] = sums_of(row + i);
       sums[0] += std::exchange(unfinished, V{});
       Real totals[group];
-      simd::Totals<V>::store(sums, totals);
+      simd::HorizontalSums<V>::store(sums, totals);
       EMMER_UNROLL
       for (int i = 0; i < group; ++i) operands.update(csr.row_number(row + i), totals[i]);
     }

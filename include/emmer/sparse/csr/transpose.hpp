@@ -17,10 +17,10 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 /// Each row's columns are in order. Waits, and leaves nothing in the caller's Context.
 template <class Space, class Entry, class Ordinal, class Offset>
 auto transposed_copy(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
-                     Reading reading) {
+                     Operation operation) {
   using Memory = typename Space::memory_space;
   char const* const label = "emmer::sparse::transposed_copy";
-  bool const conjugated = reading == Reading::conjugate_transposed;
+  bool const conjugated = operation == Operation::conjugate_transposed;
   auto const offsets = zeros<Offset>(space, label, csr.cols + 1);
   auto const columns = allocate<Ordinal, Memory>(space, label, csr.nnz);
   auto const values = allocate<Entry, Memory>(space, label, csr.nnz);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Plans the slices of a CSR matrix: the order of its rows, and each slice's width and coding.
+// Plans the slices of a CSR matrix: the order of its rows, and each slice's width and encoding.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -75,7 +75,7 @@ struct SortWindow {
 };
 
 template <class Csr, class Ordinal>
-struct StudySlice {
+struct AnalyzeSlice {
   /// Padding has columns too, and they must fit in their type.
   static constexpr Index column_limit =
       sizeof(Ordinal) < sizeof(Index) ? static_cast<Index>(std::numeric_limits<Ordinal>::max())
@@ -84,11 +84,11 @@ struct StudySlice {
   SlicedRows<Csr> rows;
   SliceRules rules;
   Slice* slices;
-  Tally* tallies;
+  SliceCounts* slice_counts;
 
   KOKKOS_FUNCTION void operator()(Index number) const {
     Index const first = number * slice_rows;
-    Tally tally;
+    SliceCounts counts;
     Index longest = first;
     Index width = 0;
     Index filled = 0;
@@ -100,26 +100,28 @@ struct StudySlice {
         longest = place;
       }
       if (rows.is_left_out(place)) {
-        ++tally.rest_rows;
-        tally.rest_entries += rows.csr.length(rows.order.row_at(place));
+        ++counts.rest_rows;
+        counts.rest_entries += rows.csr.length(rows.order.row_at(place));
       }
     }
 
-    Slice slice{0, 0, 0, static_cast<int>(width), Coding::listed, filled < width * slice_rows};
-    tally.ordinals = tally.slots = (rules.pads_to_longest ? rules.longest_row : width) * slice_rows;
+    Slice slice{
+        0, 0, 0, static_cast<int>(width), ColumnEncoding::listed, filled < width * slice_rows};
+    counts.ordinals = counts.slots =
+        (rules.pads_to_longest ? rules.longest_row : width) * slice_rows;
     bool const may_code = rules.codes_columns && width > 0;
     if (may_code && !rules.sorts_rows && width <= max_diagonals && has_diagonals(first, longest)) {
-      slice.coding = Coding::diagonal;
+      slice.encoding = ColumnEncoding::diagonal;
       slice.base = longest;
-      tally.ordinals = round_up(width, 8);  // So that later slices start on a GPU's sectors.
-      tally.diagonal_slices = 1;
+      counts.ordinals = round_up(width, 8);  // So that later slices start on a GPU's sectors.
+      counts.diagonal_slices = 1;
     } else if (may_code && has_near_columns(first, slice.base)) {
-      slice.coding = Coding::near;
-      tally.ordinals /= sizeof(Ordinal) / sizeof(NearColumn);
-      tally.near_slices = 1;
+      slice.encoding = ColumnEncoding::near;
+      counts.ordinals /= sizeof(Ordinal) / sizeof(NearColumn);
+      counts.near_slices = 1;
     }
     slices[number] = slice;
-    tallies[number] = tally;
+    slice_counts[number] = counts;
   }
 
   KOKKOS_FUNCTION bool has_diagonals(Index first, Index model) const {
@@ -152,16 +154,16 @@ struct StudySlice {
   }
 };
 
-/// Turns each slice's tally into that of the slices before it.
+/// Turns each slice's counts into those of the slices before it.
 struct PlaceSlices {
-  using value_type = Tally;
+  using value_type = SliceCounts;
   Slice* slices;
-  Tally* tallies;
+  SliceCounts* slice_counts;
 
-  KOKKOS_FUNCTION void operator()(Index number, Tally& before, bool is_final) const {
-    Tally const own = tallies[number];
+  KOKKOS_FUNCTION void operator()(Index number, SliceCounts& before, bool is_final) const {
+    SliceCounts const own = slice_counts[number];
     if (is_final) {
-      tallies[number] = before;
+      slice_counts[number] = before;
       slices[number].first_value = before.slots;
       slices[number].first_column = before.ordinals;
     }
@@ -173,7 +175,7 @@ struct PlaceSlices {
 template <class Stored>
 struct SlicePlan {
   Stored storage;
-  typename Stored::template Array<Tally> tallies_before;
+  typename Stored::template Array<SliceCounts> tallies_before;
 };
 
 /// Waits.
@@ -197,15 +199,15 @@ auto plan_slices(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& cs
                     SortWindow<Csr>{{csr, {}, rules.longest_row}, storage.order.data()});
   }
   storage.slices = allocate<Slice, Memory>(space, "emmer::sparse::slices", count);
-  plan.tallies_before = allocate<Tally, Memory>(space, "emmer::sparse::tallies", count);
-  launch_elements(space, "emmer::sparse::study_slices", count,
-                  StudySlice<Csr, Ordinal>{{csr, {storage.order.data()}, rules.longest_row},
-                                           rules,
-                                           storage.slices.data(),
-                                           plan.tallies_before.data()});
+  plan.tallies_before = allocate<SliceCounts, Memory>(space, "emmer::sparse::slice_counts", count);
+  launch_elements(space, "emmer::sparse::analyze_slices", count,
+                  AnalyzeSlice<Csr, Ordinal>{{csr, {storage.order.data()}, rules.longest_row},
+                                             rules,
+                                             storage.slices.data(),
+                                             plan.tallies_before.data()});
   Kokkos::parallel_scan("emmer::sparse::place_slices", range_policy(space, count),
                         PlaceSlices{storage.slices.data(), plan.tallies_before.data()},
-                        storage.tally);
+                        storage.counts);
   return plan;
 }
 

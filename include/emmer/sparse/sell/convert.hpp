@@ -67,9 +67,9 @@ bool slices_pay(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr
   // Slices have no work for each row and no branches, which is worth a few more bytes.
   Index const csr_bytes =
       csr.rows * Index{sizeof(Offset)} + csr.nnz * Index{sizeof(Ordinal) + sizeof(Entry)};
-  if (sliced.bytes() > csr_bytes + csr_bytes / 7 || sliced.tally.rest_entries >= csr.nnz)
+  if (sliced.bytes() > csr_bytes + csr_bytes / 7 || sliced.counts.rest_entries >= csr.nnz)
     return false;
-  Index const rest = sliced.tally.rest_entries;
+  Index const rest = sliced.counts.rest_entries;
   bool const is_mostly_sliced = rest <= csr.nnz / 4;
   if constexpr (backend::is_gpu<Space>) {
     bool const has_threads_enough =
@@ -87,8 +87,8 @@ auto optimized_storage(Space const& space, Csr const& csr) {
   SliceRules rules{.longest_row = longest_row_for_slices(csr), .codes_columns = true};
   auto plan = plan_slices(space, csr, rules);
   // Sorting breaks up diagonals and scatters y, so it is tried only against real padding.
-  if (Tally const& tally = plan.storage.tally;
-      tally.slots + tally.rest_entries > csr.nnz + csr.nnz / 16) {
+  if (SliceCounts const& counts = plan.storage.counts;
+      counts.slots + counts.rest_entries > csr.nnz + csr.nnz / 16) {
     rules.sorts_rows = true;
     auto const sorted = plan_slices(space, csr, rules);
     if (sorted.storage.bytes() < plan.storage.bytes()) plan = sorted;
@@ -96,9 +96,9 @@ auto optimized_storage(Space const& space, Csr const& csr) {
   if (!slices_pay(space, csr, plan.storage)) {
     plan.storage.slices = {};
     plan.storage.order = {};
-    plan.storage.tally = {};
-    plan.storage.tally.rest_rows = csr.rows;
-    plan.storage.tally.rest_entries = csr.nnz;
+    plan.storage.counts = {};
+    plan.storage.counts.rest_rows = csr.rows;
+    plan.storage.counts.rest_entries = csr.nnz;
   }
   return filled(space, csr, plan);
 }

@@ -13,13 +13,13 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 
 /// What is done with a matrix: a conversion copies its values, a refresh also compares its pattern
 /// with the snapshot's, and a validation only compares.
-enum class Taking { copy, copy_and_compare, compare };
+enum class CopyMode { copy, copy_and_compare, compare };
 
 /// A task is a share of a row's slots, and tells whether its part of the pattern differs. An
 /// over-long row counts as empty. If it is not one of the snapshot's, then another row is too
 /// short, since the entries add up to the same.
-template <Taking Mode, bool OnGpu, class Csr, class Slices>
-struct TakeSlicedRow {
+template <CopyMode Mode, bool OnGpu, class Csr, class Slices>
+struct CopySlicedRow {
   /// Loaded before any is stored, so that the loads overlap.
   static constexpr int slots_at_once = OnGpu ? 4 : 1;
 
@@ -46,18 +46,19 @@ struct TakeSlicedRow {
     Share share{matrix.slices[place / slice_rows], matrix.shapes[place],
                 static_cast<int>(place % slice_rows),
                 static_cast<int>(task - (place << share_bits())), row.begin};
-    Coding const coding = share.slice.coding;
-    RowShape const length = coding == Coding::diagonal ? count_bits(share.shape) : share.shape;
-    if constexpr (Mode != Taking::copy) {
+    ColumnEncoding const encoding = share.slice.encoding;
+    RowShape const length =
+        encoding == ColumnEncoding::diagonal ? count_bits(share.shape) : share.shape;
+    if constexpr (Mode != CopyMode::copy) {
       if (!lies_within(row, csr.nnz) || (task == 0 && !csr.spans_all_entries())) return true;
       if ((row.end - row.begin > longest_row ? 0 : row.end - row.begin) != length) return true;
     }
-    if (coding == Coding::near) return take<Coding::near>(share);
-    if (coding == Coding::listed) return take<Coding::listed>(share);
+    if (encoding == ColumnEncoding::near) return copy<ColumnEncoding::near>(share);
+    if (encoding == ColumnEncoding::listed) return copy<ColumnEncoding::listed>(share);
     if (OnGpu || static_cast<int>(length) < share.slice.width)
-      return take<Coding::diagonal, true>(share);
+      return copy<ColumnEncoding::diagonal, true>(share);
     share.shape = length;
-    return take<Coding::diagonal>(share);
+    return copy<ColumnEncoding::diagonal>(share);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int count_bits(RowShape shape) {
@@ -65,8 +66,8 @@ struct TakeSlicedRow {
   }
 
   /// With gaps, the shape has a bit for each slot. Without, it is the row's length.
-  template <Coding Code, bool HasGaps = false>
-  KOKKOS_FORCEINLINE_FUNCTION bool take(Share const& share) const {
+  template <ColumnEncoding Code, bool HasGaps = false>
+  KOKKOS_FORCEINLINE_FUNCTION bool copy(Share const& share) const {
     auto const columns = csr.columns.from(share.first_entry);
     auto const values = csr.values.from(share.first_entry);
     int const step = 1 << share_bits();
@@ -77,15 +78,16 @@ struct TakeSlicedRow {
       EMMER_UNROLL
       for (int i = 0; i < slots_at_once; ++i) {
         int const slot = first + i * step;
-        if (HasGaps ? slot >= max_diagonals || !uses_slot(Coding::diagonal, share.shape, slot)
-                    : !uses_slot(Coding::listed, share.shape, slot))
+        if (HasGaps
+                ? slot >= max_diagonals || !uses_slot(ColumnEncoding::diagonal, share.shape, slot)
+                : !uses_slot(ColumnEncoding::listed, share.shape, slot))
           continue;
         int const entry = HasGaps ? count_bits(share.shape & ((RowShape{1} << slot) - 1)) : slot;
-        if constexpr (Mode != Taking::compare) taken[i] = values[entry];
-        if constexpr (Mode != Taking::copy)
+        if constexpr (Mode != CopyMode::compare) taken[i] = values[entry];
+        if constexpr (Mode != CopyMode::copy)
           differences |= columns[entry] ^ matrix.column(Code, share.slice, share.lane, slot);
       }
-      if constexpr (Mode != Taking::compare) {
+      if constexpr (Mode != CopyMode::compare) {
         EMMER_UNROLL
         for (int i = 0; i < slots_at_once; ++i) {
           int const slot = first + i * step;
@@ -99,10 +101,10 @@ struct TakeSlicedRow {
 
 /// With four threads a row, a GPU's wave reads and writes whole sectors on both sides. Short rows
 /// would leave them too little to do.
-template <Taking Mode, class Space, class Csr, class Stored>
-auto take_sliced_rows(Csr const& csr, Stored const& storage) {
+template <CopyMode Mode, class Space, class Csr, class Stored>
+auto copy_sliced_rows(Csr const& csr, Stored const& storage) {
   int const share_bits = csr.nnz > 16 * csr.rows ? 2 : 1;
-  return TakeSlicedRow<Mode, backend::is_gpu<Space>, Csr, decltype(storage.sliced())>{
+  return CopySlicedRow<Mode, backend::is_gpu<Space>, Csr, decltype(storage.sliced())>{
       csr, storage.sliced(), storage.longest_sliced_row, share_bits};
 }
 

@@ -24,7 +24,7 @@ struct FillSlicePattern {
     Index const lane = place % slice_rows;
     Range const entries = rows.entries(place);
     Ordinal* const columns = matrix.columns + slice.first_column;
-    if (slice.coding == Coding::diagonal) {
+    if (slice.encoding == ColumnEncoding::diagonal) {
       RowShape shape = 0;
       rows.lies_on_diagonals(place, slice.base, shape);
       matrix.shapes[place] = shape;
@@ -36,7 +36,7 @@ struct FillSlicePattern {
     for (Index slot = 0; slot < slice.width; ++slot) {
       Index const entry = entries.begin + slot;
       Index const column = entry < entries.end ? rows.csr.column(entry) : slice.base;
-      if (slice.coding == Coding::near) {
+      if (slice.encoding == ColumnEncoding::near) {
         matrix.near_columns(slice)[slot * slice_rows + lane] =
             static_cast<NearColumn>(column - slice.base);
       } else {
@@ -49,7 +49,7 @@ struct FillSlicePattern {
 template <class Csr, class Offset>
 struct ListRestRows {
   SlicedRows<Csr> rows;
-  Tally const* tallies_before;
+  SliceCounts const* tallies_before;
   Index* row_numbers;
   Offset* offsets;
 
@@ -102,24 +102,25 @@ Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
               SlicePlan<Stored> const& plan) {
   using Csr = CsrArrays<Entry, Ordinal, Offset>;
   Stored storage = plan.storage;
-  Tally const& tally = storage.tally;
+  SliceCounts const& counts = storage.counts;
   SlicedRows<Csr> const rows{csr, {storage.order.data()}, storage.longest_sliced_row};
   if (storage.has_slices()) {
     allocate_array(space, "emmer::sparse::row_shapes", storage.shapes,
                    extent_of(storage.slices) * slice_rows);
-    allocate_array(space, "emmer::sparse::slice_columns", storage.columns, tally.ordinals);
-    allocate_array(space, "emmer::sparse::slice_values", storage.values, tally.slots);
+    allocate_array(space, "emmer::sparse::slice_columns", storage.columns, counts.ordinals);
+    allocate_array(space, "emmer::sparse::slice_values", storage.values, counts.slots);
     launch_elements(space, "emmer::sparse::fill_pattern", extent_of(storage.shapes),
                     FillSlicePattern<Csr, Entry, Ordinal>{rows, storage.sliced()});
-    auto const values = take_sliced_rows<Taking::copy, Space>(csr, storage);
+    auto const values = copy_sliced_rows<CopyMode::copy, Space>(csr, storage);
     launch_elements(space, "emmer::sparse::fill_values", values.tasks(), values);
   }
-  if (tally.rest_rows > 0) {
-    allocate_array(space, "emmer::sparse::rest_offsets", storage.rest_offsets, tally.rest_rows + 1);
-    allocate_array(space, "emmer::sparse::rest_columns", storage.rest_columns, tally.rest_entries);
-    allocate_array(space, "emmer::sparse::rest_values", storage.rest_values, tally.rest_entries);
+  if (counts.rest_rows > 0) {
+    allocate_array(space, "emmer::sparse::rest_offsets", storage.rest_offsets,
+                   counts.rest_rows + 1);
+    allocate_array(space, "emmer::sparse::rest_columns", storage.rest_columns, counts.rest_entries);
+    allocate_array(space, "emmer::sparse::rest_values", storage.rest_values, counts.rest_entries);
     if (storage.has_slices()) {
-      allocate_array(space, "emmer::sparse::rest_rows", storage.rest_row_numbers, tally.rest_rows);
+      allocate_array(space, "emmer::sparse::rest_rows", storage.rest_row_numbers, counts.rest_rows);
       launch_elements(
           space, "emmer::sparse::list_rest", extent_of(storage.slices),
           ListRestRows<Csr, Offset>{rows, plan.tallies_before.data(),

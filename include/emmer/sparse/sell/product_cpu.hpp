@@ -11,19 +11,19 @@
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
-template <Coding Code, class Slices>
+template <ColumnEncoding Code, class Slices>
 EMMER_HOST_INLINE void prefetch_slot(Slices const& matrix, Slice const& slice, Index slot) {
   constexpr Index ahead = backend::stream_ahead_bytes;
   backend::prefetch_elements(matrix.value(slice, 0, slot), slice_rows, ahead);
-  if constexpr (Code == Coding::listed)
+  if constexpr (Code == ColumnEncoding::listed)
     backend::prefetch_elements(matrix.columns + slice.first_column + slot * slice_rows, slice_rows,
                                ahead);
-  if constexpr (Code == Coding::near)
+  if constexpr (Code == ColumnEncoding::near)
     backend::prefetch_elements(matrix.near_columns(slice) + slot * slice_rows, slice_rows, ahead);
 }
 
 /// Zeroes the terms of padding, since 0 times an infinity in x is not 0.
-template <Coding Code, class T>
+template <ColumnEncoding Code, class T>
 EMMER_HOST_INLINE typename T::V without_padding(typename T::V const& terms, RowShape const* shapes,
                                                 int slot) {
   if constexpr (T::count == 1) {
@@ -32,7 +32,7 @@ EMMER_HOST_INLINE typename T::V without_padding(typename T::V const& terms, RowS
     using Lane = SignedOfSize<sizeof(typename T::Real)>;
     auto const lanes = simd::generate<simd::Vector<Lane, T::lanes>>(
         [&](int lane) EMMER_INLINE_LAMBDA { return static_cast<Lane>(shapes[lane / T::parts]); });
-    if constexpr (Code == Coding::diagonal) {
+    if constexpr (Code == ColumnEncoding::diagonal) {
       return simd::where(lanes & static_cast<Lane>(RowShape{1} << slot), terms);
     } else {
       return simd::where(lanes > slot, terms);
@@ -41,10 +41,10 @@ EMMER_HOST_INLINE typename T::V without_padding(typename T::V const& terms, RowS
 }
 
 /// A row a lane. Along a diagonal, x needs no gathering.
-template <Coding Code, class Slices, class Scalar, bool Contiguous>
+template <ColumnEncoding Code, class Slices, class Scalar, bool Contiguous>
 EMMER_NO_INLINE void multiply_slice(Slices const& matrix, Index number,
                                     OneVector<Scalar, Contiguous> const& vector) {
-  constexpr bool loads_x = Code == Coding::diagonal && Contiguous;
+  constexpr bool loads_x = Code == ColumnEncoding::diagonal && Contiguous;
   using T = Terms<Scalar, loads_x ? simd::vector_bytes : gathered_bytes>;
   using V = typename T::V;
   constexpr int groups = slice_rows / T::count;
@@ -78,7 +78,7 @@ EMMER_NO_INLINE void multiply_slice(Slices const& matrix, Index number,
 }
 
 /// Where vectors lie apart, each has its turn at the slice while that is in the cache.
-template <Coding Code, class Slices, class Scalar, int Width>
+template <ColumnEncoding Code, class Slices, class Scalar, int Width>
 void multiply_slice(Slices const& matrix, Index number,
                     ManyVectors<Scalar, Width, false> const& vectors) {
   for (Index i = 0; i < vectors.count; ++i) {
@@ -91,7 +91,7 @@ void multiply_slice(Slices const& matrix, Index number,
 }
 
 /// Where they lie side by side, they are the lanes.
-template <Coding Code, class Slices, class Scalar, int Width>
+template <ColumnEncoding Code, class Slices, class Scalar, int Width>
 EMMER_NO_INLINE void multiply_slice(Slices const matrix, Index number,
                                     ManyVectors<Scalar, Width, true> const all_vectors) {
   Slice const slice = matrix.slices[number];
@@ -125,10 +125,13 @@ void multiply_slices_cpu(Space const& space, Slices const& matrix, Vectors const
       space, "emmer::sparse::slice_product", threads_for_terms(space, steps * vectors.bundles()),
       steps, [=](Range work, Index /*thread*/) {
         for (Index i = slice_after(work.begin), end = slice_after(work.end); i < end; ++i) {
-          Coding const coding = matrix.slices[i].coding;
-          if (coding == Coding::listed) multiply_slice<Coding::listed>(matrix, i, vectors);
-          if (coding == Coding::near) multiply_slice<Coding::near>(matrix, i, vectors);
-          if (coding == Coding::diagonal) multiply_slice<Coding::diagonal>(matrix, i, vectors);
+          ColumnEncoding const encoding = matrix.slices[i].encoding;
+          if (encoding == ColumnEncoding::listed)
+            multiply_slice<ColumnEncoding::listed>(matrix, i, vectors);
+          if (encoding == ColumnEncoding::near)
+            multiply_slice<ColumnEncoding::near>(matrix, i, vectors);
+          if (encoding == ColumnEncoding::diagonal)
+            multiply_slice<ColumnEncoding::diagonal>(matrix, i, vectors);
         }
       });
 }

@@ -38,12 +38,12 @@ struct SliceKernel {
     if (place < matrix.rows) {
       Slice const slice = backend::load_read_only(matrix.slices + number);
       RowShape const shape = backend::load_read_only(matrix.shapes + place);
-      if (slice.coding == Coding::diagonal) {
-        sum = sum_of_row<Coding::diagonal>(vectors, slice, shape, lane, share);
-      } else if (slice.coding == Coding::near) {
-        sum = sum_of_row<Coding::near>(vectors, slice, shape, lane, share);
+      if (slice.encoding == ColumnEncoding::diagonal) {
+        sum = sum_of_row<ColumnEncoding::diagonal>(vectors, slice, shape, lane, share);
+      } else if (slice.encoding == ColumnEncoding::near) {
+        sum = sum_of_row<ColumnEncoding::near>(vectors, slice, shape, lane, share);
       } else {
-        sum = sum_of_row<Coding::listed>(vectors, slice, shape, lane, share);
+        sum = sum_of_row<ColumnEncoding::listed>(vectors, slice, shape, lane, share);
       }
     }
     if (share_bits > 0) {
@@ -58,11 +58,11 @@ struct SliceKernel {
 
   /// A share takes a round's worth of neighbouring slots at a time, so that their addresses differ
   /// by constants.
-  template <Coding Code>
+  template <ColumnEncoding Code>
   KOKKOS_FORCEINLINE_FUNCTION Sum sum_of_row(Vectors const& vectors, Slice const& slice,
                                              RowShape shape, int lane, int share) const {
     constexpr int round = entries_in_flight<Sum>;
-    int const end = Code == Coding::diagonal ? slice.width : static_cast<int>(shape);
+    int const end = Code == ColumnEncoding::diagonal ? slice.width : static_cast<int>(shape);
     Sum sum{};
     EMMER_NO_UNROLL
     for (int first = share * round; first < end; first += round << share_bits) {

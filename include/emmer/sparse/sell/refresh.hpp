@@ -19,7 +19,7 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Stored, class Csr>
 void require_same_sizes(Stored const& storage, Csr const& csr) {
-  bool const is_plain = storage.source == Reading::plain;
+  bool const is_plain = storage.source == Operation::plain;
   Index const rows = is_plain ? storage.rows : storage.cols;
   Index const cols = is_plain ? storage.cols : storage.rows;
   require(csr.rows == rows && csr.cols == cols && csr.nnz == storage.nnz, "refresh_values",
@@ -27,11 +27,11 @@ void require_same_sizes(Stored const& storage, Csr const& csr) {
           " entries, but this one is ", csr.rows, " x ", csr.cols, " with ", csr.nnz);
 }
 
-// Like TakeSlicedRow, these two tell whether their part of the pattern differs.
+// Like CopySlicedRow, these two tell whether their part of the pattern differs.
 
 /// An entry of the over-long rows that the slices leave out.
-template <Taking Mode, class Csr, class Entry>
-struct TakeRestEntry {
+template <CopyMode Mode, class Csr, class Entry>
+struct CopyRestEntry {
   Csr csr;
   Csr rest;
   Entry* values;
@@ -41,7 +41,7 @@ struct TakeRestEntry {
     if (!lies_within(source, csr.nnz) || source.end - source.begin != rest.length(row)) return true;
     Index const from = source.begin + entry - rest.start(row);
     bool const differs = csr.columns[from] != rest.columns.data[entry];
-    if constexpr (Mode != Taking::compare) values[entry] = csr.values[from];
+    if constexpr (Mode != CopyMode::compare) values[entry] = csr.values[from];
     return differs;
   }
 
@@ -49,8 +49,8 @@ struct TakeRestEntry {
 };
 
 /// Some entries and offsets of a snapshot that is all in CSR.
-template <Taking Mode, int Run, class Csr, class Entry>
-struct TakeCopy {
+template <CopyMode Mode, int Run, class Csr, class Entry>
+struct CopyCsr {
   Csr csr;
   Csr copy;
   Entry* values;
@@ -61,7 +61,7 @@ struct TakeCopy {
     Index const first = task * Run;
     bool const offsets_differ = differ(csr.offsets, copy.offsets.data, first, csr.rows + 1);
     bool const columns_differ = differ(csr.columns, copy.columns.data, first, csr.nnz);
-    if constexpr (Mode != Taking::compare) {
+    if constexpr (Mode != CopyMode::compare) {
       auto const from = csr.values;
       for (Index i = first, end = lesser(first + Run, csr.nnz); i < end; ++i) values[i] = from[i];
     }
@@ -78,26 +78,26 @@ struct TakeCopy {
 };
 
 /// A CPU's task is long enough for vectors, and short enough that all arrays stream at once.
-template <Taking Mode, class Space, class Csr, class Stored>
-auto take_copy(Csr const& csr, Stored const& storage) {
+template <CopyMode Mode, class Space, class Csr, class Stored>
+auto copy_csr(Csr const& csr, Stored const& storage) {
   using Entry = ElementOf<decltype(storage.rest_values)>;
-  return TakeCopy<Mode, backend::is_gpu<Space> ? 1 : 128, Csr, Entry>{csr, storage.rest(),
-                                                                      storage.rest_values.data()};
+  return CopyCsr<Mode, backend::is_gpu<Space> ? 1 : 128, Csr, Entry>{csr, storage.rest(),
+                                                                     storage.rest_values.data()};
 }
 
-template <Taking Mode, class Csr, class Stored>
-auto take_rest_entries(Csr const& csr, Stored const& storage) {
+template <CopyMode Mode, class Csr, class Stored>
+auto copy_rest_entries(Csr const& csr, Stored const& storage) {
   using Entry = ElementOf<decltype(storage.rest_values)>;
-  return TakeRestEntry<Mode, Csr, Entry>{csr, storage.rest(), storage.rest_values.data()};
+  return CopyRestEntry<Mode, Csr, Entry>{csr, storage.rest(), storage.rest_values.data()};
 }
 
-template <class Take>
+template <class Copy>
 struct StopIfDifferent {
-  Take take;
+  Copy copy;
 
   template <class... Where>
   KOKKOS_FUNCTION void operator()(Where... where) const {
-    if (take(where...)) backend::stop_kernel("emmer::refresh_values: " EMMER_OTHER_PATTERN);
+    if (copy(where...)) backend::stop_kernel("emmer::refresh_values: " EMMER_OTHER_PATTERN);
   }
 };
 
@@ -112,11 +112,11 @@ void require_same_pattern(Space const& space, Stored const& storage, Csr const& 
             "refresh_values", EMMER_OTHER_PATTERN);
   };
   if (storage.has_slices()) {
-    auto const rows = take_sliced_rows<Taking::compare, Space>(csr, storage);
+    auto const rows = copy_sliced_rows<CopyMode::compare, Space>(csr, storage);
     require_none(rows.tasks(), rows);
-    require_none(storage.rest().nnz, take_rest_entries<Taking::compare>(csr, storage));
+    require_none(storage.rest().nnz, copy_rest_entries<CopyMode::compare>(csr, storage));
   } else {
-    auto const copy = take_copy<Taking::compare, Space>(csr, storage);
+    auto const copy = copy_csr<CopyMode::compare, Space>(csr, storage);
     require_none(copy.tasks(), copy);
   }
 }
@@ -126,16 +126,16 @@ template <class Space, class Stored, class Csr>
 void refresh(Space const& space, Stored const& storage, Csr const& csr) {
   if (csr.nnz == 0) return;
   char const* const label = "emmer::sparse::refresh_values";
-  constexpr Taking mode = Taking::copy_and_compare;
-  auto const stopping = []<class Take>(Take const& take) { return StopIfDifferent<Take>{take}; };
+  constexpr CopyMode mode = CopyMode::copy_and_compare;
+  auto const stopping = []<class Copy>(Copy const& copy) { return StopIfDifferent<Copy>{copy}; };
   if (storage.has_slices()) {
-    auto const rows = take_sliced_rows<mode, Space>(csr, storage);
+    auto const rows = copy_sliced_rows<mode, Space>(csr, storage);
     launch_elements(space, label, rows.tasks(), stopping(rows));
     if (Csr const rest = storage.rest(); rest.nnz > 0)
       launch_entries(space, label, rest, {0, rest.nnz},
-                     stopping(take_rest_entries<mode>(csr, storage)));
+                     stopping(copy_rest_entries<mode>(csr, storage)));
   } else {
-    auto const copy = take_copy<mode, Space>(csr, storage);
+    auto const copy = copy_csr<mode, Space>(csr, storage);
     launch_elements(space, label, copy.tasks(), stopping(copy));
   }
 }

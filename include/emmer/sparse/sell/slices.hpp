@@ -19,7 +19,7 @@ inline constexpr int slice_rows = 32;
 inline constexpr int window_rows = 1024;
 
 /// How a slice stores its columns.
-enum class Coding : std::uint8_t {
+enum class ColumnEncoding : std::uint8_t {
   listed,    ///< One for each slot.
   near,      ///< For each slot, 16 bits to add to the slice's base.
   diagonal,  ///< Those of the first row. Each later row's are one more, all within the matrix.
@@ -36,13 +36,13 @@ struct alignas(16) Slice {
   Index first_column;
   Index base;  ///< The least column or, in a slice of diagonals, a row that has all of them.
   int width;   ///< The slots a row.
-  Coding coding;
+  ColumnEncoding encoding;
   bool is_ragged;  ///< Whether any slot is padding, which has the value 0 and a valid column.
 };
 
-KOKKOS_FORCEINLINE_FUNCTION bool uses_slot(Coding coding, RowShape shape, int slot) {
-  return coding == Coding::diagonal ? (shape >> slot & 1U) != 0
-                                    : static_cast<RowShape>(slot) < shape;
+KOKKOS_FORCEINLINE_FUNCTION bool uses_slot(ColumnEncoding encoding, RowShape shape, int slot) {
+  return encoding == ColumnEncoding::diagonal ? (shape >> slot & 1U) != 0
+                                              : static_cast<RowShape>(slot) < shape;
 }
 
 /// Which row is at each *place*: slice by slice, lane by lane.
@@ -76,13 +76,14 @@ struct SliceArrays {
     return values + slice.first_value + slot * slice_rows + lane;
   }
 
-  /// `coding` is the slice's, given apart so that it can be a constant.
-  KOKKOS_FORCEINLINE_FUNCTION Ordinal column(Coding coding, Slice const& slice, int lane,
+  /// `encoding` is the slice's, given apart so that it can be a constant.
+  KOKKOS_FORCEINLINE_FUNCTION Ordinal column(ColumnEncoding encoding, Slice const& slice, int lane,
                                              Index slot) const {
     Index const cell = slot * slice_rows + lane;
-    if (coding == Coding::diagonal)
+    if (encoding == ColumnEncoding::diagonal)
       return backend::load_read_only(columns + slice.first_column + slot) + lane;
-    if (coding == Coding::listed) return backend::load_once(columns + slice.first_column + cell);
+    if (encoding == ColumnEncoding::listed)
+      return backend::load_once(columns + slice.first_column + cell);
     return static_cast<Ordinal>(slice.base) + backend::load_once(near_columns(slice) + cell);
   }
 };

@@ -11,10 +11,10 @@
 namespace emmer::detail::formats {
 
 /// How a product reads a CSR matrix.
-enum class Reading { plain, transposed, conjugate_transposed };
+enum class Operation { plain, transposed, conjugate_transposed };
 
 /// What some slices, and the over-long rows that they leave out, amount to.
-struct Tally {
+struct SliceCounts {
   Index slots = 0;
   Index ordinals = 0;  ///< The room for the slices' columns.
   Index near_slices = 0;
@@ -22,7 +22,7 @@ struct Tally {
   Index rest_rows = 0;
   Index rest_entries = 0;
 
-  KOKKOS_FUNCTION void operator+=(Tally const& other) {
+  KOKKOS_FUNCTION void operator+=(SliceCounts const& other) {
     slots += other.slots;
     ordinals += other.ordinals;
     near_slices += other.near_slices;
@@ -40,9 +40,9 @@ struct Storage {
   Index rows = 0;
   Index cols = 0;
   Index nnz = 0;
-  Reading source = Reading::plain;
+  Operation source = Operation::plain;
   Index longest_sliced_row = 0;
-  Tally tally;
+  SliceCounts counts;
 
   Array<Slice> slices;  ///< None if the rest is the whole matrix.
   Array<RowShape> shapes;
@@ -58,13 +58,13 @@ struct Storage {
   bool has_slices() const { return slices.size() > 0; }
 
   SliceArrays<Entry, Ordinal> sliced() const {
-    return {rows,           tally.slots,    slices.data(), shapes.data(),
+    return {rows,           counts.slots,   slices.data(), shapes.data(),
             {order.data()}, columns.data(), values.data()};
   }
 
   CsrArrays<Entry, Ordinal, Offset> rest() const {
-    return {tally.rest_rows,        cols,
-            tally.rest_entries,     {rest_offsets.data()},
+    return {counts.rest_rows,       cols,
+            counts.rest_entries,    {rest_offsets.data()},
             {rest_columns.data()},  {rest_values.data()},
             rest_row_numbers.data()};
   }
@@ -74,11 +74,11 @@ struct Storage {
     Index const places = extent_of(slices) * slice_rows;
     Index const in_slices =
         extent_of(slices) * Index{sizeof(Slice)} + places * Index{sizeof(RowShape)} +
-        extent_of(order) * Index{sizeof(std::uint16_t)} + tally.ordinals * Index{sizeof(Ordinal)} +
-        tally.slots * Index{sizeof(Entry)};
+        extent_of(order) * Index{sizeof(std::uint16_t)} + counts.ordinals * Index{sizeof(Ordinal)} +
+        counts.slots * Index{sizeof(Entry)};
     Index const a_rest_row = sizeof(Offset) + (has_slices() ? sizeof(Index) : 0);
-    return in_slices + tally.rest_rows * a_rest_row +
-           tally.rest_entries * Index{sizeof(Ordinal) + sizeof(Entry)};
+    return in_slices + counts.rest_rows * a_rest_row +
+           counts.rest_entries * Index{sizeof(Ordinal) + sizeof(Entry)};
   }
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// One butterfly of the wide kernel, from its loads to its stores.
+// One butterfly of the mixed-radix kernel, from its loads to its stores.
 //
-// Twiddles follow the butterfly, so that it hides their loads. Its later half of legs count as
+// Twiddles follow the butterfly, so that it hides their loads. Its later half of registers count as
 // negative frequencies, so that their twiddles are the conjugates of the earlier half's.
 
 #include <Kokkos_Core.hpp>
@@ -19,7 +19,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 /// A smaller first radix has no code to set rows aside.
 inline constexpr int least_radix_of_turns = 13;
 
-/// A leg's twiddle is one of the first three powers, times a power of the fourth.
+/// A register's twiddle is one of the first three powers, times a power of the fourth.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int loaded_powers(int radix) {
   return lesser(radix / 2, 3) + radix / 8;
 }
@@ -28,7 +28,7 @@ constexpr int loaded_power(int entry) {
   return entry < 3 ? entry + 1 : 4 * (entry - 2);
 }
 
-/// Of a butterfly's legs. Where the kernel pairs neighbours, it is even for an even radix.
+/// Of a butterfly's registers. Where the kernel pairs neighbours, it is even for an even radix.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int lowest_frequency(int radix, bool pairs_rows) {
   return pairs_rows && radix % 4 == 0 ? -radix / 2 : -(radix - 1) / 2;
 }
@@ -37,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int lowest_frequency(int radix, bool pairs
 inline constexpr int twiddle_run = 32;
 
 template <class Real, int Radix>
-struct WideTwiddles {
+struct MixedRadixTwiddles {
   static constexpr int count = loaded_powers(Radix);
 
   Complex<Real> powers[count] = {};
@@ -58,13 +58,13 @@ struct WideTwiddles {
 };
 
 template <class Real, class In, class Out>
-struct WideButterfly {
+struct MixedRadixButterfly {
   static constexpr bool is_real = !std::is_same_v<In, Out>;
 
   bool is_first;
   bool is_last;
   bool has_twiddles;  ///< All do but the last of each axis.
-  WideEnds<Real, In, Out> ends;
+  MixedRadixLoadStore<Real, In, Out> load_store;
   AlignedComplex<Real> const* twiddles;
   int cell_step;
   int kept_rows;  ///< A first stage's others go to `waiting`, after those of the earlier rounds.
@@ -74,16 +74,16 @@ struct WideButterfly {
 
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION void run(Complex<Real>* cell) const {
-    WideTwiddles<Real, Radix> factors;
+    MixedRadixTwiddles<Real, Radix> factors;
     constexpr bool has_spare_registers = Radix <= 25;
     if (has_spare_registers && has_twiddles) factors.load(twiddles);
     Complex<Real> x[Radix];
-    is_first ? ends.read(x) : read_cells(x, cell);
+    is_first ? load_store.read(x) : read_cells(x, cell);
     butterfly(x);
-    if (is_last) return ends.write(x);
+    if (is_last) return load_store.write(x);
     if (!has_spare_registers && has_twiddles) factors.load(twiddles);
     if constexpr (!is_complex<In>) {
-      if (is_first) return write_untangled_rows(x, factors, cell);
+      if (is_first) return write_postprocessed_rows(x, factors, cell);
     }
     if (is_real || has_twiddles) twiddle(x, factors);
     if constexpr (!is_complex<Out>) {
@@ -99,7 +99,7 @@ struct WideButterfly {
  private:
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION static void twiddle(Complex<Real> (&x)[Radix],
-                                                  WideTwiddles<Real, Radix> const& factors) {
+                                                  MixedRadixTwiddles<Real, Radix> const& factors) {
     constexpr int lowest = lowest_frequency(Radix, !is_complex<Out>);
     EMMER_UNROLL
     for (int k = 1; k <= Radix / 2; ++k) {
@@ -150,16 +150,16 @@ struct WideButterfly {
   KOKKOS_FORCEINLINE_FUNCTION void write_both_columns(Complex<Real> const (&own)[Rows],
                                                       Complex<Real> const (&mirror)[Rows],
                                                       Complex<Real>* cell) const {
-    write_rows<Radix>(mirror, cell + ends.to_mirror_column(), 2 * round + 1);
+    write_rows<Radix>(mirror, cell + load_store.to_mirror_column(), 2 * round + 1);
     write_rows<Radix>(own, cell, 2 * round);
   }
 
-  /// The legs' two parts were a column of a real signal and its mirror image, whose twiddles are
-  /// the conjugates. Their rows come out doubled.
+  /// The registers' two parts were a column of a real signal and its mirror image, whose twiddles
+  /// are the conjugates. Their rows come out doubled.
   template <int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION void write_untangled_rows(Complex<Real> const (&x)[Radix],
-                                                        WideTwiddles<Real, Radix> const& factors,
-                                                        Complex<Real>* cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write_postprocessed_rows(
+      Complex<Real> const (&x)[Radix], MixedRadixTwiddles<Real, Radix> const& factors,
+      Complex<Real>* cell) const {
     Complex<Real> own[Radix / 2 + 1] = {{2 * x[0].re, 0}};
     Complex<Real> mirror[Radix / 2 + 1] = {{2 * x[0].im, 0}};
     EMMER_UNROLL
@@ -176,13 +176,13 @@ struct WideButterfly {
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION void write_paired_rows(Complex<Real> const (&x)[Radix],
                                                      Complex<Real>* cell) const {
-    constexpr int first_leg = Radix + lowest_frequency(Radix, true);
+    constexpr int first_register = Radix + lowest_frequency(Radix, true);
     Complex<Real> own[(Radix + 1) / 2];
     Complex<Real> mirror[(Radix + 1) / 2];
     EMMER_UNROLL
     for (int row = 0; row < Radix / 2; ++row) {
-      Complex<Real> const a = x[(first_leg + 2 * row) % Radix];
-      Complex<Real> const b = x[(first_leg + 2 * row + 1) % Radix];
+      Complex<Real> const a = x[(first_register + 2 * row) % Radix];
+      Complex<Real> const b = x[(first_register + 2 * row + 1) % Radix];
       own[row] = {a.re - b.im, a.im + b.re};
       mirror[row] = {a.re + b.im, b.re - a.im};
     }

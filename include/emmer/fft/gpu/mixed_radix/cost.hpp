@@ -1,21 +1,21 @@
 #pragma once
 
-// What a layout of the wide kernel costs: the microseconds that an H100 takes over 64 MiB of input,
-// which it could copy in 50. Few waves are resident, so that is mostly the time of a team's rounds
-// one after another, shared among the cells that a multiprocessor holds.
+// What a layout of the mixed-radix kernel costs: the microseconds that an H100 takes over 64 MiB of
+// input, which it could copy in 50. Few waves are resident, so that is mostly the time of a team's
+// rounds one after another, shared among the cells that a multiprocessor holds.
 
 #include "emmer/fft/gpu/mixed_radix/layout.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Fitted to the times of 35,000 layouts, which they give within about 7%.
-struct WideWeights {
+struct MixedRadixWeights {
   double base;
   double real;
   double stage;
   double butterfly;    ///< Those of a whole wave, for each cell.
   double first_round;  ///< Which waits for memory.
-  double leg;
+  double point;
   double lone_team;   ///< Over the number of resident teams, which fill each other's waits.
   double launch;      ///< Over the bytes of a team.
   double lost_cache;  ///< Times the share of the L1 cache that scratch takes.
@@ -25,21 +25,22 @@ struct WideWeights {
 };
 
 template <class Real>
-inline constexpr WideWeights wide_weights =
-    sizeof(Real) == 4 ? WideWeights{17, 16.5, 3.8, 11.5, 23700, 2110, 14, 6300, 21, 28, 49, 13}
-                      : WideWeights{13, 10.7, 4.0, 7.1, 17200, 940, 16, 32500, 14.5, 11, 86, 15};
+inline constexpr MixedRadixWeights mixed_radix_weights =
+    sizeof(Real) == 4
+        ? MixedRadixWeights{17, 16.5, 3.8, 11.5, 23700, 2110, 14, 6300, 21, 28, 49, 13}
+        : MixedRadixWeights{13, 10.7, 4.0, 7.1, 17200, 940, 16, 32500, 14.5, 11, 86, 15};
 
 inline constexpr int multiprocessor_bytes = 228 * 1024;
 
 template <class Kernel>
-int resident_teams_of(WideLayout const& layout, int cell_bytes) {
+int resident_teams_of(MixedRadixLayout const& layout, int cell_bytes) {
   int const taken = layout.cells() * cell_bytes + 8 * layout.team_size + 1152;
   return clamped(multiprocessor_bytes / taken, 1,
                  Kernel::threads * Kernel::resident_teams / layout.team_size);
 }
 
 /// A large prime's butterfly is a plain sum, which grows with its square.
-inline double weighed_legs(int radix) {
+inline double weighed_points(int radix) {
   bool const is_large_prime = radix > 7 && radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0;
   return radix * (is_large_prime ? 1 + radix / 40.0 : 1);
 }
@@ -57,24 +58,24 @@ inline constexpr PrimeWeights prime_weights =
 
 /// Of a stage in one turn, for all of a team's cells.
 template <class Real>
-double stage_cost(WideLayout const& layout, int s, int teams) {
-  constexpr WideWeights weight = wide_weights<Real>;
-  WideDigit const& digit = layout.digits[s];
+double stage_cost(MixedRadixLayout const& layout, int s, int teams) {
+  constexpr MixedRadixWeights weight = mixed_radix_weights<Real>;
+  MixedRadixDigit const& digit = layout.digits[s];
   auto const lanes = static_cast<double>(round_up(layout.butterflies(s), 32));
   double const rounds = 1.0 * layout.rounds(s) / teams;
   if (digit.form != prime_form)
-    return weight.butterfly * lanes + weight.leg * rounds * weighed_legs(digit.radix);
+    return weight.butterfly * lanes + weight.point * rounds * weighed_points(digit.radix);
   int const steps = digit.radix / 2;
   return weight.butterfly * lanes +
          steps * (prime_weights<Real>.step * rounds + prime_weights<Real>.wave_step * lanes);
 }
 
 template <class Real>
-double cost_of(WideLayout const& layout, int teams) {
-  constexpr WideWeights weight = wide_weights<Real>;
+double cost_of(MixedRadixLayout const& layout, int teams) {
+  constexpr MixedRadixWeights weight = mixed_radix_weights<Real>;
   constexpr int cell_bytes = sizeof(Complex<Real>);
   constexpr int sector_bytes = 32;
-  bool const is_real = layout.kind != WideKind::complex;
+  bool const is_real = layout.kind != TransformKind::complex;
   int const first_radix = layout.digits[0].radix;
   double const cells = layout.width * layout.columns * first_radix / (is_real ? 2.0 : 1.0);
 
@@ -94,7 +95,7 @@ double cost_of(WideLayout const& layout, int teams) {
       (run_bytes % sector_bytes != 0 || first_radix * cell_bytes % sector_bytes != 0))
     cost += weight.ragged_turns * shared_sectors * scratch_share * layout.rows.count /
             layout.rows.at_once;
-  if (layout.kind == WideKind::real) cost += weight.ragged_half * shared_sectors;
+  if (layout.kind == TransformKind::real) cost += weight.ragged_half * shared_sectors;
   return cost + weight.lost_cache * scratch_share;
 }
 

@@ -19,10 +19,10 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-inline constexpr int max_wide_stages = 5;
+inline constexpr int max_mixed_radix_stages = 5;
 
 /// Of one transform.
-struct WideRows {
+struct MixedRadixRows {
   int count;
   int at_once;  ///< In scratch. If they are not all, a team has one transform.
   int pitch;    ///< It is odd, since the last stage's threads run across the rows.
@@ -32,7 +32,7 @@ struct WideRows {
 };
 
 template <class Real, class In, class Out>
-struct WideKernel {
+struct MixedRadixKernel {
   /// On NVIDIA they have 128 or 255 registers each.
   static constexpr int threads = 256;
   static constexpr int resident_teams = sizeof(Real) == 4 ? 2 : 1;
@@ -47,9 +47,9 @@ struct WideKernel {
   Batch<Real, In, Out> batch;
   Real conjugation;
   bool writes_pairs;
-  WideStage stages[max_wide_stages];
+  MixedRadixStage stages[max_mixed_radix_stages];
   int stage_count;
-  WideRows rows;
+  MixedRadixRows rows;
   PackedEntry const* entries;
   AlignedComplex<Real> const* twiddles;
   PrimeSums<Real> prime_sums;
@@ -79,26 +79,26 @@ struct WideKernel {
  private:
   using Group = typename Batch<Real, In, Out>::Group;
 
-  KOKKOS_FORCEINLINE_FUNCTION WideRounds<Real, In, Out> rounds_of(
+  KOKKOS_FORCEINLINE_FUNCTION MixedRadixRounds<Real, In, Out> rounds_of(
       int s, Group const& group, PackedEntry const* listed, AlignedComplex<Real>* waiting) const {
-    WideStage const& stage = stages[s];
+    MixedRadixStage const& stage = stages[s];
     bool const reads = s == 0;
-    WideEnds<Real, In, Out> const ends{
+    MixedRadixLoadStore<Real, In, Out> const load_store{
         .line = reads ? reinterpret_cast<char*>(const_cast<In*>(group.in))
                       : reinterpret_cast<char*>(group.out),
         .step = stage.memory_step,
         .writes_pairs = writes_pairs,
         .conjugation = conjugation,
         .scale = batch.scale};
-    WideButterfly<Real, In, Out> const shared{.is_first = reads,
-                                              .is_last = s == stage_count - 1,
-                                              .has_twiddles = stage.has_twiddles,
-                                              .ends = ends,
-                                              .twiddles = twiddles,
-                                              .cell_step = stage.cell_step,
-                                              .kept_rows = rows.at_once,
-                                              .waiting_rows = rows.waiting(),
-                                              .waiting = waiting};
+    MixedRadixButterfly<Real, In, Out> const shared{.is_first = reads,
+                                                    .is_last = s == stage_count - 1,
+                                                    .has_twiddles = stage.has_twiddles,
+                                                    .load_store = load_store,
+                                                    .twiddles = twiddles,
+                                                    .cell_step = stage.cell_step,
+                                                    .kept_rows = rows.at_once,
+                                                    .waiting_rows = rows.waiting(),
+                                                    .waiting = waiting};
     Index const line_bytes = reads ? batch.across.in_stride * Index{sizeof(In)}
                                    : batch.across.out_stride * Index{sizeof(Out)};
     return {shared, line_bytes, group.count, stage.rounds, listed, team_size};
@@ -109,26 +109,26 @@ struct WideKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void begin_turn(Team const& team, int first_row,
                                               AlignedComplex<Real> const* waiting) const {
-    constexpr int most = max_wide_radix / 2 / columns_a_butterfly + 1;
+    constexpr int most = max_mixed_radix / 2 / columns_a_butterfly + 1;
     int const count = lesser(rows.count - first_row, rows.at_once);
     waiting += first_row - rows.at_once;
     EMMER_NO_UNROLL
     for (int round = 0; round < stages[0].rounds; ++round) {
       int const column = round * team_size + team.rank();
-      LegSet const legs = column < rows.first_butterflies ? (1U << count) - 1 : 0;
+      RegisterMask const registers = column < rows.first_butterflies ? (1U << count) - 1 : 0;
       Complex<Real> held[columns_a_butterfly][most] = {};
       EMMER_UNROLL
       for (auto& side : held) {
-        for_legs<most>(legs, [&](int r, bool used) {
+        for_registers<most>(registers, [&](int r, bool used) {
           if (used) side[r] = {waiting[r].element[0], waiting[r].element[1]};
         });
         waiting += rows.waiting();
       }
       if (round == 0) team.barrier();
       if (columns_a_butterfly == 2 && column > 0)
-        write_cells(team, {stages[0].memory_step - column, rows.pitch, legs},
+        write_cells(team, {stages[0].memory_step - column, rows.pitch, registers},
                     held[columns_a_butterfly - 1]);
-      write_cells(team, {column, rows.pitch, legs}, held[0]);
+      write_cells(team, {column, rows.pitch, registers}, held[0]);
     }
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-// Where a grid lies in the wide kernel's scratch, given a radix for each digit of a position. A
-// single transform is a grid of one axis.
+// Where a grid lies in the mixed-radix kernel's scratch, given a radix for each digit of a
+// position. A single transform is a grid of one axis.
 
 #include <type_traits>
 #include <vector>
@@ -11,15 +11,16 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-enum class WideKind { complex, real, inverse_real };
+enum class TransformKind { complex, real, inverse_real };
 
 template <class In, class Out>
-inline constexpr WideKind wide_kind = is_complex<In> ? WideKind::inverse_real : WideKind::real;
+inline constexpr TransformKind kind_of =
+    is_complex<In> ? TransformKind::inverse_real : TransformKind::real;
 template <class Real>
-inline constexpr WideKind wide_kind<Complex<Real>, Complex<Real>> = WideKind::complex;
+inline constexpr TransformKind kind_of<Complex<Real>, Complex<Real>> = TransformKind::complex;
 
 /// What one stage transforms. The innermost axis has the first digits, from its most significant.
-struct WideDigit {
+struct MixedRadixDigit {
   int form;
   int radix;
   int gap;  ///< Along its axis.
@@ -27,23 +28,23 @@ struct WideDigit {
   int output_step;
 };
 
-struct WideLayout {
-  WideKind kind = WideKind::complex;
-  WideDigit digits[max_wide_stages] = {};
+struct MixedRadixLayout {
+  TransformKind kind = TransformKind::complex;
+  MixedRadixDigit digits[max_mixed_radix_stages] = {};
   int stage_count = 0;
   int columns = 0;
-  WideRows rows = {};
+  MixedRadixRows rows = {};
   int width = 1;  ///< The transforms of a team.
   int team_size = 0;
   int prime_pairs = 0;  ///< PrimeSums::pairs, for the precision.
 
-  WideLayout() = default;
+  MixedRadixLayout() = default;
 
   /// With all rows in scratch at once.
-  WideLayout(WideKind given_kind, GridShape const& shape, std::vector<int> const& forms,
-             int given_prime_pairs)
+  MixedRadixLayout(TransformKind given_kind, GridShape const& shape, std::vector<int> const& forms,
+                   int given_prime_pairs)
       : kind(given_kind), prime_pairs(given_prime_pairs) {
-    int const first_radix = wide_radices[forms.front()];
+    int const first_radix = mixed_radices[forms.front()];
     columns = shape.points() / first_radix;
     int axis = 0;
     int gap = shape.extents[0];
@@ -54,14 +55,14 @@ struct WideLayout {
         axis_cells = done / first_radix;
         gap = shape.extents[++axis];
       }
-      int const radix = form == prime_form ? gap : wide_radices[form];
+      int const radix = form == prime_form ? gap : mixed_radices[form];
       gap /= radix;
       digits[stage_count++] = {form, radix, gap, gap * axis_cells, done};
       done *= radix;
     }
-    int const half = kind == WideKind::real ? first_radix / 2 + 1 : (first_radix + 1) / 2;
-    int const count = kind == WideKind::complex ? first_radix : half;
-    rows = {count, count, columns | 1, kind == WideKind::complex ? columns : columns / 2 + 1};
+    int const half = kind == TransformKind::real ? first_radix / 2 + 1 : (first_radix + 1) / 2;
+    int const count = kind == TransformKind::complex ? first_radix : half;
+    rows = {count, count, columns | 1, kind == TransformKind::complex ? columns : columns / 2 + 1};
     digits[0].cell_step = rows.pitch;
   }
 
@@ -73,7 +74,7 @@ struct WideLayout {
 
   /// The radix of PrimeSums, or 0.
   int prime() const {
-    WideDigit const& last = digits[stage_count - 1];
+    MixedRadixDigit const& last = digits[stage_count - 1];
     return last.form == prime_form ? last.radix : 0;
   }
 
@@ -89,8 +90,8 @@ struct WideLayout {
   }
   int rounds(int s) const { return static_cast<int>(ceil_div(butterflies(s), team_size)); }
 
-  WideStage stage(int s) const {
-    WideDigit const& digit = digits[s];
+  MixedRadixStage stage(int s) const {
+    MixedRadixDigit const& digit = digits[s];
     return {digit.form, rounds(s), digit.cell_step, s == 0 ? digit.gap : digit.output_step,
             digit.gap > 1};
   }

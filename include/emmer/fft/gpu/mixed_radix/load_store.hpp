@@ -1,6 +1,6 @@
 #pragma once
 
-// Between memory and the legs of the wide kernel's first and last stages.
+// Between memory and the registers of the mixed-radix kernel's first and last stages.
 
 #include <Kokkos_Core.hpp>
 
@@ -11,13 +11,13 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class In, class Out>
-struct WideEnds {
+struct MixedRadixLoadStore {
   char* line;  ///< The transform's input in the first stage, and its output in the last.
   int step;
   bool writes_pairs;  ///< Whether two samples of a real result are an aligned word.
   Real conjugation;   ///< -1 for a complex inverse: the forward transform between conjugations.
   Real scale;
-  /// Of the first leg. In the last stage it may be negative, and then counts from the end.
+  /// Of the first register. In the last stage it may be negative, and then counts from the end.
   int position = 0;
   bool is_lone_row = false;  ///< Of a real transform: whether it stands for no other.
 
@@ -56,8 +56,8 @@ struct WideEnds {
     }
   }
 
-  /// As write does, for one leg of a radix that is known only at run time.
-  KOKKOS_FORCEINLINE_FUNCTION void write_leg(int r, int radix, Complex<Real> x) const {
+  /// As write does, for one register of a radix that is known only at run time.
+  KOKKOS_FORCEINLINE_FUNCTION void write_point(int r, int radix, Complex<Real> x) const {
     int const length = radix * step;
     int const place = r == 0 ? wrapped(position, radix) : position + r * step;
     if constexpr (!is_complex<In>) {
@@ -96,7 +96,7 @@ struct WideEnds {
     backend::store_once_as<backend::Pack<Real, reals_in<T>>>(address, value);
   }
 
-  /// How far the middle leg lies past the middle of the transform, in halves of a position.
+  /// How far the middle register lies past the middle of the transform, in halves of a position.
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION int past_middle() const {
     return 2 * position - Radix % 2 * step;
@@ -125,7 +125,7 @@ struct WideEnds {
     if (past_middle<Radix>() == 0) x[Radix / 2].im = 0;
   }
 
-  /// The legs past the middle are the conjugates of a row that was left out.
+  /// The registers past the middle are the conjugates of a row that was left out.
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION void write_half_spectrum(Complex<Real> const (&x)[Radix]) const {
     constexpr int middle = Radix / 2;

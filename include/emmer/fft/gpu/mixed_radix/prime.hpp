@@ -1,7 +1,8 @@
 #pragma once
 
-// The wide kernel's last stage, for a prime that has no butterfly: plain sums, which a few threads
-// share. Outputs k and prime - k have the same sum with cosines, and opposite ones with sines.
+// The mixed-radix kernel's last stage, for a prime that has no butterfly: plain sums, which a few
+// threads share. Outputs k and prime - k have the same sum with cosines, and opposite ones with
+// sines.
 //
 // Inputs and outputs go in the order of a generator's powers, as in Rader's algorithm. Input a of
 // output b then has the root of power a + b, so each input needs only one new root. With a root for
@@ -20,7 +21,7 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// The largest whose powers fit in a byte.
-inline constexpr int max_wide_prime = 251;
+inline constexpr int max_summed_prime = 251;
 
 template <class Real>
 struct PrimeSums {
@@ -33,7 +34,7 @@ struct PrimeSums {
 
   template <class Ends>
   KOKKOS_FORCEINLINE_FUNCTION void run(Complex<Real> const* cells, int first_pair,
-                                       Ends const& ends) const {
+                                       Ends const& load_store) const {
     Complex<Real> total = backend::load_as<AlignedComplex<Real>>(cells);
     Complex<Real> cosines[pairs];
     Complex<Real> sines[pairs] = {};
@@ -67,14 +68,14 @@ struct PrimeSums {
       }
     }
 
-    if (first_pair == 0) ends.write_leg(0, prime, total);
+    if (first_pair == 0) load_store.write_point(0, prime, total);
     EMMER_UNROLL
     for (int i = 0; i < pairs; ++i) {
       int const k = backend::load_read_only(powers + first_pair + i);
       Complex<Real> const turned{-sines[i].im, sines[i].re};
       if (first_pair + i < prime / 2) {
-        ends.write_leg(k, prime, cosines[i] + turned);
-        ends.write_leg(prime - k, prime, cosines[i] - turned);
+        load_store.write_point(k, prime, cosines[i] + turned);
+        load_store.write_point(prime - k, prime, cosines[i] - turned);
       }
     }
   }

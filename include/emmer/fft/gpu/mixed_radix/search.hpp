@@ -1,6 +1,6 @@
 #pragma once
 
-// The wide kernel's quickest layout for a grid.
+// The mixed-radix kernel's quickest layout for a grid.
 
 #include <algorithm>
 #include <limits>
@@ -16,34 +16,34 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Positions must fit in the 16 bits of a table's entry.
-inline constexpr Index max_wide_points = 32767;
+inline constexpr Index max_mixed_radix_points = 32767;
 
 template <class Real, class In, class Out>
-class WideChoice {
+class LayoutSearch {
  public:
-  WideLayout layout;
+  MixedRadixLayout layout;
   double cost = std::numeric_limits<double>::infinity();  ///< It stays so if there is no layout.
 
   /// No saving pays for a further stage, so it stops at the fewest that will do.
   template <class Space>
-  WideChoice(Context<Space>& /*context*/, Index key)
+  LayoutSearch(Context<Space>& /*context*/, Index key)
       : shape_(backend::bit_cast<GridShape>(key)),
         offered_bytes_(backend::offered_scratch_bytes<Space, Kernel>()) {
     std::vector<int> forms;
-    for (int stages = 2; stages <= max_wide_stages && layout.stage_count == 0; ++stages)
-      search(stages, 0, shape_.extents[0], wide_forms<Real> - 1, forms);
+    for (int stages = 2; stages <= max_mixed_radix_stages && layout.stage_count == 0; ++stages)
+      search(stages, 0, shape_.extents[0], mixed_radix_forms<Real> - 1, forms);
   }
   static Index bytes() { return 0; }
 
  private:
-  using Kernel = WideKernel<Real, In, Out>;
-  static constexpr WideKind kind = wide_kind<In, Out>;
+  using Kernel = MixedRadixKernel<Real, In, Out>;
+  static constexpr TransformKind kind = kind_of<In, Out>;
   static constexpr int cell_bytes = sizeof(Complex<Real>);
 
   /// Any radix may be first. The others fall along each axis, so that the last writes long runs.
   void search(int stages, int axis, int rest, int most_form, std::vector<int>& forms) {
     if (rest == 1 && axis + 1 < GridShape::max_axes)
-      return search(stages, axis + 1, shape_.extents[axis + 1], wide_forms<Real> - 1, forms);
+      return search(stages, axis + 1, shape_.extents[axis + 1], mixed_radix_forms<Real> - 1, forms);
     if (std::ssize(forms) == stages && rest == 1)
       choose_team({kind, shape_, forms, PrimeSums<Real>::pairs});
     if (std::ssize(forms) == stages - 1 && suits_prime_sums(rest)) {
@@ -52,40 +52,41 @@ class WideChoice {
       forms.pop_back();
     }
     for (int form = most_form; form >= 0 && std::ssize(forms) < stages; --form) {
-      if (rest % wide_radices[form] != 0) continue;
+      if (rest % mixed_radices[form] != 0) continue;
       forms.push_back(form);
-      search(stages, axis, rest / wide_radices[form], forms.size() == 1 ? most_form : form, forms);
+      search(stages, axis, rest / mixed_radices[form], forms.size() == 1 ? most_form : form, forms);
       forms.pop_back();
     }
   }
 
   bool suits_prime_sums(int rest) const {
-    return shape_.points() == shape_.extents[0] && rest > max_wide_radix &&
-           rest <= max_wide_prime &&
-           std::ranges::none_of(wide_radices, [&](int radix) { return rest % radix == 0; });
+    return shape_.points() == shape_.extents[0] && rest > max_mixed_radix &&
+           rest <= max_summed_prime &&
+           std::ranges::none_of(mixed_radices, [&](int radix) { return rest % radix == 0; });
   }
 
-  void choose_team(WideLayout trial) {
-    constexpr int most_first_legs = 48;
-    WideRows& rows = trial.rows;
+  void choose_team(MixedRadixLayout trial) {
+    constexpr int most_first_registers = 48;
+    MixedRadixRows& rows = trial.rows;
     for (trial.team_size = 32; trial.team_size <= Kernel::threads; trial.team_size += 32) {
       int const fitting_rows =
           greater(backend::max_scratch_bytes_for(trial.team_size), offered_bytes_) / cell_bytes /
           rows.pitch;
       if (fitting_rows == 0) return;
       rows.at_once = static_cast<int>(ceil_div(rows.count, ceil_div(rows.count, fitting_rows)));
-      int const widest = clamped(fitting_rows / rows.count, 1, WideEntry::idle);
+      int const widest = clamped(fitting_rows / rows.count, 1, ButterflyEntry::idle);
       // For each number of first rounds, the most transforms that it can take.
       trial.width = 0;
       for (int rounds = 1;
-           trial.width < widest && rounds * trial.digits[0].radix <= most_first_legs; ++rounds) {
+           trial.width < widest && rounds * trial.digits[0].radix <= most_first_registers;
+           ++rounds) {
         int const width = clamped(rounds * trial.team_size / rows.first_butterflies, 1, widest);
         if (std::exchange(trial.width, width) != width) consider(trial);
       }
     }
   }
 
-  void consider(WideLayout const& trial) {
+  void consider(MixedRadixLayout const& trial) {
     int const waiting = trial.rows.waiting() * trial.rounds(0) * Kernel::columns_a_butterfly;
     if (waiting > (trial.digits[0].radix < least_radix_of_turns ? 0 : Kernel::max_waiting)) return;
     int const teams = resident_teams_of<Kernel>(trial, cell_bytes);
@@ -101,8 +102,8 @@ class WideChoice {
 };
 
 template <class Real, class In, class Out, class Space>
-double wide_cost(Context<Space>& context, GridShape const& shape) {
-  return plan_for<WideChoice<Real, In, Out>>(context, shape.key()).cost;
+double mixed_radix_cost(Context<Space>& context, GridShape const& shape) {
+  return plan_for<LayoutSearch<Real, In, Out>>(context, shape.key()).cost;
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -1,7 +1,7 @@
 #pragma once
 
-// One stage of the wide kernel, for one thread: a compiled form for each radix. A table lists the
-// stage's butterflies, one a thread in each *round*.
+// One stage of the mixed-radix kernel, for one thread: a compiled form for each radix. A table
+// lists the stage's butterflies, one a thread in each *round*.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -16,33 +16,33 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-inline constexpr int wide_radices[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
-                                       14, 15, 16, 17, 19, 20, 23, 25, 27, 29, 31};
+inline constexpr int mixed_radices[] = {2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
+                                        14, 15, 16, 17, 19, 20, 23, 25, 27, 29, 31};
 
 template <class Real>
-inline constexpr int wide_forms = static_cast<int>(
-    std::ranges::upper_bound(wide_radices, backend::max_held_bytes / int{sizeof(Complex<Real>)}) -
-    wide_radices);
+inline constexpr int mixed_radix_forms = static_cast<int>(
+    std::ranges::upper_bound(mixed_radices, backend::max_held_bytes / int{sizeof(Complex<Real>)}) -
+    mixed_radices);
 
 /// Device code may read such an array only through a constant.
 template <int Form>
-inline constexpr int wide_radix = wide_radices[Form];
+inline constexpr int radix_of_form = mixed_radices[Form];
 
 /// The form of a stage of PrimeSums.
-inline constexpr int prime_form = std::size(wide_radices);
+inline constexpr int prime_form = std::size(mixed_radices);
 
-struct WideStage {
-  int form;  ///< Its place in wide_radices, or prime_form.
+struct MixedRadixStage {
+  int form;  ///< Its place in mixed_radices, or prime_form.
   int rounds;
   int cell_step;
-  int memory_step;  ///< Between the legs of the first or the last stage.
+  int memory_step;  ///< Between the registers of the first or the last stage.
   bool has_twiddles;
 };
 
-struct alignas(8) WideEntry {
+struct alignas(8) ButterflyEntry {
   static constexpr std::uint8_t idle = 255;
 
-  std::uint16_t cell = 0;  ///< Of the first leg, as is the position.
+  std::uint16_t cell = 0;  ///< Of the first register, as is the position.
   std::int16_t position = 0;
   std::uint16_t twiddle = 0;  ///< For PrimeSums, the first pair.
   std::uint8_t transform = idle;
@@ -65,13 +65,13 @@ template <class Rounds, class Real, class Team>
 EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_sums(Rounds rounds, PrimeSums<Real> sums, Team team,
                                                     PackedEntry next) {
   return rounds.run_rounds(team, next, [&](auto const& own, Complex<Real>* cell, int first_pair) {
-    sums.run(cell, first_pair, own.ends);
+    sums.run(cell, first_pair, own.load_store);
   });
 }
 
 template <class Real, class In, class Out>
-struct WideRounds {
-  WideButterfly<Real, In, Out> shared;  ///< As if at the start of the team's first transform.
+struct MixedRadixRounds {
+  MixedRadixButterfly<Real, In, Out> shared;  ///< As if at the start of the team's first transform.
   Index line_bytes;
   int transforms;
   int rounds;
@@ -80,11 +80,11 @@ struct WideRounds {
 
   /// Takes the first round's entry, and returns the one that follows the last's. It bisects, since
   /// nvcc would test a list of cases one by one.
-  template <int Least = 0, int Most = wide_forms<Real> - 1, class Team>
+  template <int Least = 0, int Most = mixed_radix_forms<Real> - 1, class Team>
   KOKKOS_FORCEINLINE_FUNCTION PackedEntry run(Team const& team, int form, PackedEntry next) const {
     constexpr int middle = (Least + Most) / 2;
     if constexpr (Least == Most) {
-      return run_radix<wide_radix<Least>>(*this, team, next);
+      return run_radix<radix_of_form<Least>>(*this, team, next);
     } else if (form <= middle) {
       return run<Least, middle>(team, form, next);
     } else {
@@ -99,11 +99,11 @@ struct WideRounds {
     int round = 0;
     EMMER_NO_UNROLL
     do {
-      auto const entry = backend::bit_cast<WideEntry>(next);
+      auto const entry = backend::bit_cast<ButterflyEntry>(next);
       // Unpacked later, the entry would keep its registers, and moving the next there would wait.
-      WideButterfly<Real, In, Out> own = shared;
-      own.ends.position = backend::opaque<int>(entry.position);
-      own.ends.is_lone_row = own.is_real && backend::opaque<int>(entry.is_lone_row) != 0;
+      MixedRadixButterfly<Real, In, Out> own = shared;
+      own.load_store.position = backend::opaque<int>(entry.position);
+      own.load_store.is_lone_row = own.is_real && backend::opaque<int>(entry.is_lone_row) != 0;
       auto const twiddle = backend::opaque<unsigned>(entry.twiddle);
       own.twiddles += twiddle;
       own.round = round;
@@ -111,7 +111,7 @@ struct WideRounds {
       int const transform = backend::opaque<int>(entry.transform);
       next = backend::load_read_only(entries + static_cast<unsigned>((round + 1) * team_size));
       if (transform >= transforms) continue;
-      own.ends.line += transform * line_bytes;
+      own.load_store.line += transform * line_bytes;
       work(own, team.template scratch<Complex<Real>>() + cell, static_cast<int>(twiddle));
     } while (++round < rounds);
     return next;

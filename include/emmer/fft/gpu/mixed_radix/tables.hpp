@@ -1,6 +1,6 @@
 #pragma once
 
-// The wide kernel's twiddles, and its list of butterflies.
+// The mixed-radix kernel's twiddles, and its list of butterflies.
 
 #include <cstdint>
 #include <vector>
@@ -11,11 +11,11 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Where the first twiddle of stage s lies, for a butterfly at this place in the gap.
-inline int twiddle_entry(WideLayout const& layout, int s, int place) {
+inline int twiddle_entry(MixedRadixLayout const& layout, int s, int place) {
   int const powers = s < layout.stage_count ? loaded_powers(layout.digits[s].radix) : 0;
   int entry = place / twiddle_run * twiddle_run * powers + place % twiddle_run;
   for (int earlier = 0; earlier < s; ++earlier) {
-    WideDigit const& digit = layout.digits[earlier];
+    MixedRadixDigit const& digit = layout.digits[earlier];
     if (digit.gap > 1)
       entry += static_cast<int>(round_up(digit.gap, twiddle_run)) * loaded_powers(digit.radix);
   }
@@ -24,10 +24,10 @@ inline int twiddle_entry(WideLayout const& layout, int s, int place) {
 
 /// The roots of PrimeSums follow the last stage's.
 template <class Real>
-std::vector<Complex<Real>> list_twiddles(WideLayout const& layout) {
+std::vector<Complex<Real>> list_twiddles(MixedRadixLayout const& layout) {
   std::vector<Complex<Real>> entries(twiddle_entry(layout, layout.stage_count, 0));
   for (int s = 0; s < layout.stage_count; ++s) {
-    WideDigit const& digit = layout.digits[s];
+    MixedRadixDigit const& digit = layout.digits[s];
     if (digit.gap == 1) continue;
     Roots<Real> const root(digit.radix * digit.gap);
     for (int place = 0; place < digit.gap; ++place) {
@@ -46,7 +46,7 @@ std::vector<Complex<Real>> list_twiddles(WideLayout const& layout) {
 /// Each round of each stage, in the order in which a team runs them, and one more to load ahead.
 class ButterflyList {
  public:
-  ButterflyList(WideLayout const& layout, int cell_bytes)
+  ButterflyList(MixedRadixLayout const& layout, int cell_bytes)
       : layout_(layout), cells_a_bank_row_(128 / cell_bytes) {
     add_first_stage();
     for (int row = 0; row < layout.rows.count; row += layout.rows.at_once) {
@@ -55,7 +55,7 @@ class ButterflyList {
     entries_.resize(entries_.size() + layout.team_size);
   }
 
-  std::vector<WideEntry> const& entries() const { return entries_; }
+  std::vector<ButterflyEntry> const& entries() const { return entries_; }
 
  private:
   void add(int transform, int cell, int position, int twiddle, bool is_lone_row) {
@@ -65,7 +65,7 @@ class ButterflyList {
   }
 
   void add_first_stage() {
-    WideDigit const& digit = layout_.digits[0];
+    MixedRadixDigit const& digit = layout_.digits[0];
     for (int transform = 0; transform < layout_.width; ++transform) {
       for (int column = 0; column < layout_.rows.first_butterflies; ++column) {
         int const place = column % digit.gap;
@@ -78,7 +78,7 @@ class ButterflyList {
 
   /// In the order of the results, so that the last stage's threads write neighbours.
   void add_later_stage(int s, int first_row) {
-    WideDigit const& digit = layout_.digits[s];
+    MixedRadixDigit const& digit = layout_.digits[s];
     int const end_row = lesser(first_row + layout_.rows.at_once, layout_.rows.count);
     bool const is_last = s == layout_.stage_count - 1;
     auto const begin = std::ssize(entries_);
@@ -99,10 +99,10 @@ class ButterflyList {
   }
 
   void repeat_for_parts(Index begin, int parts) {
-    std::vector<WideEntry> const whole(entries_.begin() + begin, entries_.end());
+    std::vector<ButterflyEntry> const whole(entries_.begin() + begin, entries_.end());
     entries_.resize(begin);
     for (int part = 0; part < parts; ++part) {
-      for (WideEntry entry : whole) {
+      for (ButterflyEntry entry : whole) {
         entry.twiddle = static_cast<std::uint16_t>(part * layout_.prime_pairs);
         entries_.push_back(entry);
       }
@@ -120,16 +120,16 @@ class ButterflyList {
     return column;
   }
 
-  bool pairs_rows() const { return layout_.kind == WideKind::inverse_real; }
+  bool pairs_rows() const { return layout_.kind == TransformKind::inverse_real; }
 
   bool is_lone(int row) const {
     int const radix = layout_.digits[0].radix;
     return pairs_rows() ? 2 * row + 1 == radix : 2 * row % radix == 0;
   }
 
-  int frequency_of(int s, int leg) const {
+  int frequency_of(int s, int point) const {
     int const radix = layout_.digits[s].radix;
-    return leg < radix + lowest_frequency(radix, pairs_rows()) ? leg : leg - radix;
+    return point < radix + lowest_frequency(radix, pairs_rows()) ? point : point - radix;
   }
 
   /// Of a last butterfly. Along each axis that is done, negative frequencies wrap around.
@@ -137,7 +137,7 @@ class ButterflyList {
     int position = pairs_rows() ? lowest_frequency(layout_.digits[0].radix, true) + 2 * row
                                 : frequency_of(0, row);
     for (int s = 1; s < layout_.stage_count; ++s) {
-      WideDigit const& digit = layout_.digits[s];
+      MixedRadixDigit const& digit = layout_.digits[s];
       if (layout_.digits[s - 1].gap == 1 && position < 0) position += digit.output_step;
       position += frequency_of(s, number % digit.radix) * digit.output_step;
       number /= digit.radix;
@@ -147,7 +147,7 @@ class ButterflyList {
 
   /// Reorders the entries from `begin`, so that neighbours take the banks of scratch in turn.
   void spread_over_banks(Index begin) {
-    std::vector<WideEntry> const given(entries_.begin() + begin, entries_.end());
+    std::vector<ButterflyEntry> const given(entries_.begin() + begin, entries_.end());
     std::vector<Index> next(cells_a_bank_row_);
     for (int bank = 0; begin < std::ssize(entries_); bank = (bank + 1) % cells_a_bank_row_) {
       Index& i = next[bank];
@@ -156,9 +156,9 @@ class ButterflyList {
     }
   }
 
-  WideLayout layout_;
+  MixedRadixLayout layout_;
   int cells_a_bank_row_;
-  std::vector<WideEntry> entries_;
+  std::vector<ButterflyEntry> entries_;
 };
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

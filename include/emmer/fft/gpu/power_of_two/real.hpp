@@ -1,8 +1,8 @@
 #pragma once
 
 // Contiguous real transforms whose length is a power of two, as half as many complex pairs. A
-// thread untangles the lower half of its elements together with their mirror images, which are the
-// upper half of one other thread's.
+// thread post-processes the lower half of its elements together with their mirror images, which are
+// the upper half of one other thread's.
 
 #include <Kokkos_Core.hpp>
 
@@ -51,9 +51,9 @@ struct RealPowerOfTwoKernel {
       for (int i = 0; i < 2 * half; ++i)
         x[i] = backend::load_as<Aligned>(in + element + i * spread);
       stages.template run<false>(team, x);
-      write_untangled(team, element, x, line == transform, out);
+      write_postprocessed(team, element, x, line == transform, out);
     } else {
-      read_tangled(team, element, in, x);
+      read_preprocessed(team, element, in, x);
       stages.template run<true>(team, x);
       if (line != transform) return;
       EMMER_UNROLL
@@ -81,8 +81,9 @@ struct RealPowerOfTwoKernel {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void write_untangled(Team const& team, int element, Values const& x,
-                                                   bool exists, Complex<Real>* out) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write_postprocessed(Team const& team, int element,
+                                                       Values const& x, bool exists,
+                                                       Complex<Real>* out) const {
     Real const scale = batch.scale / 2;
     Complex<Real> const first_root = load_entry(stages.twiddles + Pairs + element) * scale;
     team.barrier();
@@ -96,16 +97,16 @@ struct RealPowerOfTwoKernel {
       int const k = element + i * spread;
       Complex<Real> const mirror = backend::load_as<Aligned>(mirror_cell(team, element, i));
       Complex<Real> const root = rotate<4 * half>(first_root, i);
-      backend::store_as<Aligned>(out + k, untangle(x[i], mirror, root, scale));
-      backend::store_as<Aligned>(out + Pairs - k, untangle(mirror, x[i], mirrored(root), scale));
+      backend::store_as<Aligned>(out + k, postprocess(x[i], mirror, root, scale));
+      backend::store_as<Aligned>(out + Pairs - k, postprocess(mirror, x[i], mirrored(root), scale));
     }
     if (element == 0) backend::store_as<Aligned>(out + Pairs / 2, conjugate(x[half]) * batch.scale);
   }
 
   /// Leaves the conjugate of the pairs' spectrum.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void read_tangled(Team const& team, int element,
-                                                Complex<Real> const* in, Values& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read_preprocessed(Team const& team, int element,
+                                                     Complex<Real> const* in, Values& x) const {
     Complex<Real> mirrors[half];
     EMMER_UNROLL
     for (int i = 0; i < half; ++i) {
@@ -119,8 +120,8 @@ struct RealPowerOfTwoKernel {
     for (int i = 0; i < half; ++i) {
       Complex<Real> const root = rotate<4 * half>(first_root, i);
       backend::store_as<Aligned>(mirror_cell(team, element, i),
-                                 untangle(mirrors[i], x[i], mirrored(root)));
-      x[i] = untangle(x[i], mirrors[i], root);
+                                 postprocess(mirrors[i], x[i], mirrored(root)));
+      x[i] = postprocess(x[i], mirrors[i], root);
     }
     if (element == 0) backend::store_as<Aligned>(upper_cell(team, 0), middle * Real{2});
     wait_for_transform(team);

@@ -67,13 +67,13 @@ struct PowerOfTwoStages {
     constexpr int butterflies = values / radix;
     EMMER_UNROLL
     for (int b = 0; b < butterflies; ++b) {
-      Complex<Real> legs[radix];
+      Complex<Real> registers[radix];
       EMMER_UNROLL
-      for (int r = 0; r < radix; ++r) legs[r] = x[b + r * butterflies];
-      if constexpr (Done > 1) twiddle<Done * radix>(legs, held(team.rank(), b).element % Done);
-      butterfly(legs);
+      for (int r = 0; r < radix; ++r) registers[r] = x[b + r * butterflies];
+      if constexpr (Done > 1) twiddle<Done * radix>(registers, held(team.rank(), b).element % Done);
+      butterfly(registers);
       EMMER_UNROLL
-      for (int r = 0; r < radix; ++r) x[b + r * butterflies] = legs[r];
+      for (int r = 0; r < radix; ++r) x[b + r * butterflies] = registers[r];
     }
     if constexpr (Done * radix < Length) {
       reorder<ScratchInUse, Done>(team, x);
@@ -103,10 +103,10 @@ struct PowerOfTwoStages {
   }
 
  private:
-  /// Multiplies leg r by exp(-2 pi i r k / Span). Only powers 1, 2 and 4 are loaded: the table
+  /// Multiplies register r by exp(-2 pi i r k / Span). Only powers 1, 2 and 4 are loaded: the table
   /// competes with scratch for the L1 cache's bandwidth, while multiplications are idle.
   template <int Span, int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION void twiddle(Complex<Real> (&legs)[Radix], int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION void twiddle(Complex<Real> (&registers)[Radix], int k) const {
     Complex<Real> powers[Radix];
     EMMER_UNROLL
     for (int r = 1; r < Radix; ++r) {
@@ -116,7 +116,7 @@ struct PowerOfTwoStages {
       } else {
         powers[r] = powers[r - lowest_bit] * powers[lowest_bit];
       }
-      legs[r] = legs[r] * powers[r];
+      registers[r] = registers[r] * powers[r];
     }
   }
 

@@ -8,36 +8,36 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real, class Space>
-bool convolves_in_one_pass(Context<Space>& context, Index length, bool parks = false) {
-  return plan_for<RadixPlan>(context, length).template capacity<Real>(true, parks) > 0;
+bool convolves_in_one_pass(Context<Space>& context, Index length, bool is_staged = false) {
+  return plan_for<RadixPlan>(context, length).template capacity<Real>(true, is_staged) > 0;
 }
 
 /// Transforms filters for convolve_circular. The job's output holds whole complex spectra.
 template <class Space, class Real>
-void transform_filters(Context<Space>& context, Pass<Real> job, Index length) {
-  job.exit.scale = static_cast<Real>(1 / static_cast<double>(length));
+void transform_filters(Context<Space>& context, StockhamPass<Real> job, Index length) {
+  job.epilogue.scale = static_cast<Real>(1 / static_cast<double>(length));
   if (convolves_in_one_pass<Real>(context, length)) {
     launch_pass(context, "emmer::fft::filter", job, length);
   } else {
     ColumnPasses<Space, Real>(context, length)
-        .transform(job, Stopover<Real>::in_output_of(job), Digits::signal);
+        .transform(job, IntermediateBuffer<Real>::in_output_of(job), Digits::signal);
   }
 }
 
 /// The complex elements of room that convolve_circular needs.
 template <class Space, class Real>
-Index room_to_convolve(Context<Space>& context, Pass<Real> const& job, Index length) {
+Index room_to_convolve(Context<Space>& context, StockhamPass<Real> const& job, Index length) {
   return convolves_in_one_pass<Real>(context, length) ? 0 : count_transforms(job) * length;
 }
 
 template <class Space, class Real>
-void convolve_circular(Context<Space>& context, Pass<Real> job, Index length, Real* room) {
-  job.exit.conjugate = !job.exit.conjugate;
+void convolve_circular(Context<Space>& context, StockhamPass<Real> job, Index length, Real* room) {
+  job.epilogue.conjugate = !job.epilogue.conjugate;
   if (convolves_in_one_pass<Real>(context, length)) {
     launch_pass(context, "emmer::fft::convolve", job, length);
   } else {
     ColumnPasses<Space, Real>(context, length)
-        .convolve(job, Stopover<Real>::dense(job, length, room));
+        .convolve(job, IntermediateBuffer<Real>::dense(job, length, room));
   }
 }
 
@@ -57,16 +57,16 @@ class BluesteinPlan {
     table_ = {context.space(), entries};
     Real* const filter = table_.data()->element;
     transform_filters(context,
-                      Pass<Real>{complex_port<Real const>(filter, 1, {0, padded_}),
-                                 complex_port(filter, 1, {0, padded_})},
+                      StockhamPass<Real>{complex_operand<Real const>(filter, 1, {0, padded_}),
+                                         complex_operand(filter, 1, {0, padded_})},
                       padded_);
   }
 
   Index bytes() const { return table_.bytes(); }
   Index padded() const { return padded_; }
 
-  void transform(Context<Space>& context, Pass<Real> job) const {
-    job.entry.chirp = job.exit.chirp = table_.data() + padded_;
+  void transform(Context<Space>& context, StockhamPass<Real> job) const {
+    job.prologue.chirp = job.epilogue.chirp = table_.data() + padded_;
     job.filter = {table_.data(), 1};
     Index const room = room_to_convolve(context, job, padded_);
     convolve_circular(context, job, padded_,

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the general kernel's ways to a complex transform cost, in the units of wide_cost.hpp.
+// What the Stockham kernel's ways to a complex transform cost, in the units of
+// mixed_radix_cost.hpp.
 
 #include <limits>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Transforms past the size of scratch. A position is written in digits, one a pass, and each pass
-// transforms along its own. A job is a Pass over whole transforms, however long.
+// transforms along its own. A job is a StockhamPass over whole transforms, however long.
 
 #include <vector>
 
@@ -12,40 +12,40 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Where a job's transforms lie between passes.
 template <class Real>
-struct Stopover {
-  Port<Real> port;
+struct IntermediateBuffer {
+  Operand<Real> operand;
   Index strides[batch_axes];
 
-  static Stopover in_output_of(Pass<Real> const& job) {
+  static IntermediateBuffer in_output_of(StockhamPass<Real> const& job) {
     return {job.out, {job.axes[0].stride.out, job.axes[1].stride.out, job.axes[2].stride.out}};
   }
 
   /// Without gaps, and interleaved if the job's output is.
-  static Stopover dense(Pass<Real> const& job, Index length, Real* room) {
+  static IntermediateBuffer dense(StockhamPass<Real> const& job, Index length, Real* room) {
     Index const width = job.axes[0].extent;
     bool const interleaved = job.axes[0].stride.out < job.out.step;
     Index const row = 2 * length * width;
-    return {complex_port(room, interleaved ? width : 1, {0, length}),
+    return {complex_operand(room, interleaved ? width : 1, {0, length}),
             {interleaved ? 2 : 2 * length, row, row * job.axes[1].extent}};
   }
 
-  Pass<Real> as_input_of(Pass<Real> pass) const {
-    pass.in = {port.data, port.step, port.im_offset, port.re, port.im};
-    pass.entry = {};
+  StockhamPass<Real> as_input_of(StockhamPass<Real> pass) const {
+    pass.in = {operand.data, operand.step, operand.im_offset, operand.re, operand.im};
+    pass.prologue = {};
     for (int i = 0; i < batch_axes; ++i) pass.axes[i].stride.in = strides[i];
     return pass;
   }
 
-  Pass<Real> as_output_of(Pass<Real> pass) const {
-    pass.out = port;
-    pass.exit = {};
+  StockhamPass<Real> as_output_of(StockhamPass<Real> pass) const {
+    pass.out = operand;
+    pass.epilogue = {};
     for (int i = 0; i < batch_axes; ++i) pass.axes[i].stride.out = strides[i];
     return pass;
   }
 };
 
 template <class Real>
-Index count_transforms(Pass<Real> const& job) {
+Index count_transforms(StockhamPass<Real> const& job) {
   return job.axes[0].extent * job.axes[1].extent * job.axes[2].extent;
 }
 
@@ -72,21 +72,22 @@ class ColumnPasses {
 
   /// Only the first pass moves elements, so it alone needs an output apart from its input. With
   /// Digits::signal none does, and the spectrum is left in the order in which `convolve` meets it.
-  void transform(Pass<Real> const& job, Stopover<Real> const& stopover, Digits result) const {
+  void transform(StockhamPass<Real> const& job, IntermediateBuffer<Real> const& intermediate,
+                 Digits result) const {
     for (int digit = 0; digit <= last_; ++digit) {
-      Pass<Real> pass = digit > 0 ? stopover.as_input_of(job) : job;
-      if (digit < last_) pass = stopover.as_output_of(pass);
+      StockhamPass<Real> pass = digit > 0 ? intermediate.as_input_of(job) : job;
+      if (digit < last_) pass = intermediate.as_output_of(pass);
       forward(pass, digit, digit > 0 ? result : Digits::signal, result);
     }
   }
 
   /// The last pass there is also the first one back.
-  void convolve(Pass<Real> job, Stopover<Real> const& stopover) const {
-    Pass<Real> const filtering = stopover.as_output_of(stopover.as_input_of(job));
+  void convolve(StockhamPass<Real> job, IntermediateBuffer<Real> const& intermediate) const {
+    StockhamPass<Real> const filtering = intermediate.as_output_of(intermediate.as_input_of(job));
     job.filter = {};
-    Pass<Real> const leaving = stopover.as_input_of(job);
-    Pass<Real> const staying = stopover.as_output_of(leaving);
-    forward(stopover.as_output_of(job), 0, Digits::signal, Digits::signal);
+    StockhamPass<Real> const leaving = intermediate.as_input_of(job);
+    StockhamPass<Real> const staying = intermediate.as_output_of(leaving);
+    forward(intermediate.as_output_of(job), 0, Digits::signal, Digits::signal);
     for (int digit = 1; digit <= last_; ++digit) {
       forward(digit < last_ ? staying : filtering, digit, Digits::signal, Digits::signal);
     }
@@ -105,12 +106,12 @@ class ColumnPasses {
     return product;
   }
 
-  void forward(Pass<Real> const& pass, int digit, Digits in, Digits out) const {
+  void forward(StockhamPass<Real> const& pass, int digit, Digits in, Digits out) const {
     launch(pass, digit, in, out, digit > 0 ? Digits::spectrum : Digits::signal, digit > 0);
   }
 
   /// The column is made of the digits that are less significant in `column_order`.
-  void launch(Pass<Real> pass, int digit, Digits in, Digits out, Digits column_order,
+  void launch(StockhamPass<Real> pass, int digit, Digits in, Digits out, Digits column_order,
               bool twiddled) const {
     pass.columns = static_cast<int>(weight(digit, column_order));
     Axis* axis = pass.axes + batch_axes;

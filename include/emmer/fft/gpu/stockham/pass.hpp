@@ -70,7 +70,7 @@ struct Window {
 /// Complex elements in memory, whose parts need not be neighbours: they may be the even and the odd
 /// samples of a real signal, or have no imaginary part. Distances count reals.
 template <class T>
-struct Port {
+struct Operand {
   T* data;
   Index step;
   Index im_offset;
@@ -105,7 +105,7 @@ inline constexpr int max_axes = batch_axes + max_passes - 1;
 /// A real signal of even length is transformed as `pairs` complex elements, and the two spectra are
 /// turned into each other with the roots of that length.
 template <class Real>
-struct Pairing {
+struct RealPairs {
   Index pairs = 0;
   RootTable<Real> roots = {};
   Real scale = 1;  ///< Of the result, where it costs nothing.
@@ -113,24 +113,25 @@ struct Pairing {
 
 /// What happens to elements once read, in this order.
 template <class Real>
-struct Entry {
+struct Prologue {
   bool conjugate = false;
   /// If not 0, the input is half of a real signal's spectrum. Element 0 then loses its imaginary
   /// part, and is multiplied by this.
   Real first_weight = 0;
-  Pairing<Real> tangle = {};
-  Index position_step = 0;  ///< For `tangle`: the reals between neighbouring positions.
+  RealPairs<Real> preprocess = {};
+  Index position_step = 0;  ///< For `preprocess`: the reals between neighbouring positions.
   AlignedComplex<Real> const* chirp = nullptr;
 };
 
 /// What happens to elements before they are written, in this order.
 template <class Real>
-struct Exit {
+struct Epilogue {
   AlignedComplex<Real> const* chirp = nullptr;  ///< Its conjugate is the factor.
   Real scale = 1;
   bool conjugate = false;
-  Pairing<Real> untangle = {};
-  bool to_pair_filter = false;  ///< Whether `untangle` gives that, and not the signal's spectrum.
+  RealPairs<Real> postprocess = {};
+  bool to_pair_filter =
+      false;  ///< Whether `postprocess` gives that, and not the signal's spectrum.
 };
 
 /// With a filter, a pass transforms, multiplies, conjugates, and transforms again.
@@ -144,12 +145,12 @@ struct Filter {
 };
 
 template <class Real>
-struct Pass {
-  Port<Real const> in;
-  Port<Real> out;
+struct StockhamPass {
+  Operand<Real const> in;
+  Operand<Real> out;
   Axis axes[max_axes] = {};
-  Entry<Real> entry = {};
-  Exit<Real> exit = {};
+  Prologue<Real> prologue = {};
+  Epilogue<Real> epilogue = {};
   Filter<Real> filter = {};
   int columns = 1;
   /// Where a pass continues a transform, element e of column c is first multiplied by root
@@ -158,23 +159,24 @@ struct Pass {
   int twiddle_unit = 0;
   /// A pass that goes the other way than the one before starts on data that is still in the cache.
   bool backwards = false;
-  /// For a Pairing, the launch fills in what a leg's root is that of a thread's first leg times.
-  Complex<Real> leg_roots[max_radix] = {};
+  /// For a RealPairs, the launch fills in what a register's root is that of a thread's first
+  /// register times.
+  Complex<Real> register_roots[max_radix] = {};
 };
 
 template <class T>
-Port<T> complex_port(T* data, Index stride, Range positions) {
+Operand<T> complex_operand(T* data, Index stride, Range positions) {
   return {data, 2 * stride, 1, {positions}, {positions}};
 }
 
 template <class T>
-Port<T> real_port(T* data, Index stride, Range positions) {
+Operand<T> real_operand(T* data, Index stride, Range positions) {
   return {data, stride, 0, {positions}, {}};
 }
 
 /// Samples 2 p and 2 p + 1 as element p.
 template <class T>
-Port<T> pair_port(T* data, Index stride, Range samples) {
+Operand<T> pair_operand(T* data, Index stride, Range samples) {
   return {data,
           2 * stride,
           stride,
@@ -198,9 +200,10 @@ bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
 }
 
 template <class Real, class In, class Out>
-Pass<Real> pass_over(Batch<Real, In, Out> const& batch, Port<Real const> in, Port<Real> out) {
-  Pass<Real> pass{in, out};
-  pass.exit.scale = batch.scale;
+StockhamPass<Real> pass_over(Batch<Real, In, Out> const& batch, Operand<Real const> in,
+                             Operand<Real> out) {
+  StockhamPass<Real> pass{in, out};
+  pass.epilogue.scale = batch.scale;
   Axis* axis = pass.axes;
   for (Dimension const& dimension : dimensions_of(batch)) {
     *axis++ = {dimension.extent,

@@ -16,7 +16,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 inline constexpr int max_pairs = max_radix / 2;
 
-/// Takes a tile that is parked in scratch, and leaves its results there. Outputs k and radix - k
+/// Takes a tile that is staged in scratch, and leaves its results there. Outputs k and radix - k
 /// share the sum with cosines, and differ in the sign of that with sines.
 ///
 /// `roots` has max_pairs entries for each input n up to radix / 2, and each thread of a DFT.
@@ -31,7 +31,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_prime_stage(Team const& team, Tiling const&
   int const dft = number - part * stage.count.value;
   int const half = stage.radix / 2;
   int const pairs = active ? lesser(half - part * max_pairs, int{max_pairs}) : 0;
-  LegSet const legs = (1U << 2 * pairs) - 1;
+  RegisterMask const registers = (1U << 2 * pairs) - 1;
 
   Complex<Real> total{};
   if (active) {
@@ -65,7 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_prime_stage(Team const& team, Tiling const&
   backend::ScratchPointer rising(first + k * tiling.element_pitch, tiling.element_pitch);
   backend::ScratchPointer falling(first + (stage.radix - k) * tiling.element_pitch,
                                   -tiling.element_pitch);
-  for_legs<2 * max_pairs>(legs, [&](int r, bool used) {
+  for_registers<2 * max_pairs>(registers, [&](int r, bool used) {
     Complex<Real> const cosines = sums[r / 2 * 2];
     Complex<Real> const sines{-sums[r / 2 * 2 + 1].im, sums[r / 2 * 2 + 1].re};
     Complex<Real>* const cell = r % 2 == 0 ? rising.next() : falling.next();

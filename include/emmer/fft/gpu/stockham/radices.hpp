@@ -22,39 +22,40 @@ class Radices {
     if (length > backend::max_scratch_bytes / 4) return;
     int const prime = static_cast<int>(rough_part(length));
     if (prime == 1) {
-      there_ = best_after({});
-      back_ = best_after({{there_.steps.back().legs, there_.steps.back().legs}});
+      forward_ = best_after({});
+      backward_ = best_after({{forward_.steps.back().registers, forward_.steps.back().registers}});
     } else if (prime <= max_prime) {
       prime_ = prime;
-      Steps const found = best_after({{1, moving_legs()}});
-      there_ = {found.steps, found.cost + prime_cost()};
+      Steps const found = best_after({{1, registers_to_move()}});
+      forward_ = {found.steps, found.cost + prime_cost()};
     }
     if (prime_ > 0)
-      needs_there_ = {max_radix, static_cast<int>(length) / prime_ * threads_a_prime_dft()};
-    needs_there_ = with_steps(needs_there_, there_.steps);
-    needs_both_ways_ = with_steps(needs_there_, back_.steps);
+      needs_forward_ = {max_radix, static_cast<int>(length) / prime_ * threads_a_prime_dft()};
+    needs_forward_ = with_steps(needs_forward_, forward_.steps);
+    needs_round_trip_ = with_steps(needs_forward_, backward_.steps);
   }
 
-  std::vector<Step> const& there() const { return there_.steps; }
-  /// The stages of a convolution's second transform, which starts on the legs that the first ends
-  /// on.
-  std::vector<Step> const& back() const { return back_.steps; }
+  std::vector<Step> const& forward() const { return forward_.steps; }
+  /// The stages of a convolution's second transform, which starts on the registers that the first
+  /// ends on.
+  std::vector<Step> const& backward() const { return backward_.steps; }
 
   /// The radix of the PrimeStage, or 0.
   int prime() const { return prime_; }
   int threads_a_prime_dft() const { return static_cast<int>(ceil_div(prime_ / 2, max_pairs)); }
-  int gap(Step step) const { return static_cast<int>(ceil_div(length_, step.legs)); }
+  int gap(Step step) const { return static_cast<int>(ceil_div(length_, step.registers)); }
 
   /// Roughly the instructions an element.
-  double cost() const { return there_.cost; }
+  double cost() const { return forward_.cost; }
 
   /// The same where a wave's threads run across transforms, and so share a prime stage's roots.
   double interleaved_cost() const { return cost() - unshared_roots_cost(); }
 
-  /// Of a convolution. Its threads are those of the stage with the fewest legs, and idle in others.
-  double cost_there_and_back() const {
-    double const threads = needs_both_ways_.threads;
-    return (there_.cost + back_.cost) * std::cbrt(threads / static_cast<double>(length_));
+  /// Of a convolution. Its threads are those of the stage with the fewest registers, and idle in
+  /// others.
+  double round_trip_cost() const {
+    double const threads = needs_round_trip_.threads;
+    return (forward_.cost + backward_.cost) * std::cbrt(threads / static_cast<double>(length_));
   }
 
   /// A first stage writes with a stride of its radix, which a multiple of 4 would send to few
@@ -63,34 +64,32 @@ class Radices {
 
   /// What a transform takes of a team.
   struct Needs {
-    int legs = 0;
+    int registers = 0;
     int threads = 0;
     int cells = 0;
   };
 
-  Needs needs(bool there_and_back) const {
-    return there_and_back ? needs_both_ways_ : needs_there_;
-  }
+  Needs needs(bool round_trip) const { return round_trip ? needs_round_trip_ : needs_forward_; }
 
-  /// How many transforms a team can take. Parking them needs scratch for both parts at once.
+  /// How many transforms a team can take. Staging them needs scratch for both parts at once.
   template <class Real>
-  int capacity(bool there_and_back, bool parks) const {
-    if (there().empty() || (there_and_back && back().empty())) return 0;
-    Needs const each = needs(there_and_back);
-    bool const in_one_turn = parks || prime_ > 0;
+  int capacity(bool round_trip, bool is_staged) const {
+    if (forward().empty() || (round_trip && backward().empty())) return 0;
+    Needs const each = needs(round_trip);
+    bool const in_one_turn = is_staged || prime_ > 0;
     int const cell_bytes = in_one_turn ? 2 * sizeof(Real) : sizeof(Real);
     // Turns of half a double are worth it only to spare a pass.
     bool const fits_alone = !in_one_turn && 4 * each.cells <= backend::max_scratch_bytes;
     return lesser(
-        max_threads<Real>(each.legs) / each.threads,
+        max_threads<Real>(each.registers) / each.threads,
         greater(backend::max_scratch_bytes / cell_bytes / each.cells, fits_alone ? 1 : 0));
   }
 
-  /// Whether a team can take one transform, and park half of it.
+  /// Whether a team can take one transform, and stage half of it.
   template <class Real>
-  bool parks_half() const {
+  bool can_stage_half() const {
     return capacity<Real>(false, false) > 0 &&
-           needs_there_.cells * sizeof(Real) <= backend::max_scratch_bytes;
+           needs_forward_.cells * sizeof(Real) <= backend::max_scratch_bytes;
   }
 
  private:
@@ -104,8 +103,8 @@ class Radices {
   Needs with_steps(Needs most, std::vector<Step> const& steps) const {
     for (Step const step : steps) {
       int const padding = padding_after(steps.front());
-      int const cells = step.legs * gap(step);
-      most = {greater(most.legs, step.legs), greater(most.threads, gap(step)),
+      int const cells = step.registers * gap(step);
+      most = {greater(most.registers, step.registers), greater(most.threads, gap(step)),
               greater(most.cells, padding > 0 ? cells + cells / padding : cells | 1)};
     }
     return most;
@@ -113,28 +112,28 @@ class Radices {
 
   double unshared_roots_cost() const { return length_ < Index{8} * prime_ ? 2 * prime_ : 0; }
   double prime_cost() const { return 15 + 3 * prime_ + unshared_roots_cost(); }
-  int moving_legs() const {
+  int registers_to_move() const {
     return static_cast<int>(ceil_div(length_, ceil_div(length_, max_radix)));
   }
 
-  /// A thread pays for each stage whatever its legs, and the fewest of those set how much data the
-  /// device has in flight.
+  /// A thread pays for each stage whatever its registers, and the fewest of those set how much data
+  /// the device has in flight.
   double cost_of(std::vector<Step> const& steps) const {
     double cost = 0;
-    int fewest_legs = max_radix;
-    for (auto const [radix, legs] : steps) {
-      cost += 130.0 / legs + 8 + 3 * std::log2(radix) + (radix == 11 || radix == 13 ? 6 : 0);
-      fewest_legs = lesser(fewest_legs, legs);
+    int fewest_registers = max_radix;
+    for (auto const [radix, registers] : steps) {
+      cost += 130.0 / registers + 8 + 3 * std::log2(radix) + (radix == 11 || radix == 13 ? 6 : 0);
+      fewest_registers = lesser(fewest_registers, registers);
     }
     // Short runs of neighbours are slow to read, and go through scratch to be written.
-    return cost + 300.0 / fewest_legs + (gap(steps.front()) < 8 ? 5 : 0) +
+    return cost + 300.0 / fewest_registers + (gap(steps.front()) < 8 ? 5 : 0) +
            (gap(steps.back()) < 8 ? 15 : 0);
   }
 
   Steps best_after(std::vector<Step> first) const {
     auto const rest =
         static_cast<int>(length_ / greater(prime_, 1) / (first.empty() ? 1 : first[0].radix));
-    if (rest == 1 && (first.empty() || prime_ > 0)) first.push_back({1, moving_legs()});
+    if (rest == 1 && (first.empty() || prime_ > 0)) first.push_back({1, registers_to_move()});
     Steps best;
     search(rest, max_radix, first, best);
     return best;
@@ -157,8 +156,8 @@ class Radices {
     }
     for (int form = max_radix + 1; form <= last_form && !trial.empty(); ++form) {
       Step const last = step_of(form);
-      // Its legs must be evenly spaced, in the transform and in padded scratch.
-      int const period = last.legs * greater(padding_after(trial.front()), 1);
+      // Its registers must be evenly spaced, in the transform and in padded scratch.
+      int const period = last.registers * greater(padding_after(trial.front()), 1);
       if (last.radix != rest || length_ % period != 0) continue;
       trial.push_back(last);
       consider();
@@ -168,10 +167,10 @@ class Radices {
 
   Index length_;
   int prime_ = 0;
-  Steps there_;
-  Steps back_;
-  Needs needs_there_;
-  Needs needs_both_ways_;
+  Steps forward_;
+  Steps backward_;
+  Needs needs_forward_;
+  Needs needs_round_trip_;
 };
 
 /// The lengths of the columns of each pass, two or more. There are none if the length has a
@@ -231,10 +230,10 @@ class ColumnSearch {
   std::map<Index, Choice> best_;
 };
 
-/// The quickest length of `least` or more for a convolution of padded data. If `parks`, only one
-/// that a single pass can take, or else 0.
+/// The quickest length of `least` or more for a convolution of padded data. If `is_staged`, only
+/// one that a single pass can take, or else 0.
 template <class Real>
-Index padded_length(Index least, bool parks) {
+Index padded_length(Index least, bool is_staged) {
   Index best = 0;
   double best_cost = std::numeric_limits<double>::infinity();
   Index const most = lesser<Index>(lesser(Index{1} << ceil_log2(least), least * 3 / 2),
@@ -242,14 +241,14 @@ Index padded_length(Index least, bool parks) {
   for (Index length = next_fast_length(least); length <= most;
        length = next_fast_length(length + 1)) {
     Radices const radices(length);
-    double const cost = radices.cost_there_and_back() * static_cast<double>(length);
-    if (cost < best_cost && radices.capacity<Real>(true, parks) > 0) {
+    double const cost = radices.round_trip_cost() * static_cast<double>(length);
+    if (cost < best_cost && radices.capacity<Real>(true, is_staged) > 0) {
       best = length;
       best_cost = cost;
     }
   }
   // A multiple of 256 can be cut into columns whose rows are whole lines.
-  return best != 0 || parks ? best : 256 * next_fast_length(ceil_div(least, 256));
+  return best != 0 || is_staged ? best : 256 * next_fast_length(ceil_div(least, 256));
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -1,7 +1,7 @@
 #pragma once
 
-// A thread's legs, and their way through scratch. Their number is a run-time value, but each use of
-// one must name its register at compile time.
+// A thread's registers, one for each element that it holds, and their way through scratch. Their
+// number is a run-time value, but each use of one must name its register at compile time.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -14,25 +14,26 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-/// Calls visit(r, is_in_set) for each leg up to the last of the set, and on to a multiple of four:
-/// predicates are cheaper than branches.
-template <int Legs, int First = 0, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_legs(LegSet legs, Visit const& visit) {
-  if constexpr (First < Legs) {
-    if (legs < 1U << First) return;
+/// Calls visit(r, is_in_set) for each register up to the last of the set, and on to a multiple of
+/// four: predicates are cheaper than branches.
+template <int Registers, int First = 0, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_registers(RegisterMask registers, Visit const& visit) {
+  if constexpr (First < Registers) {
+    if (registers < 1U << First) return;
     EMMER_UNROLL
-    for (int r = First; r < First + 4; ++r) visit(r, (legs >> r & 1U) != 0);
-    for_legs<Legs, First + 4>(legs, visit);
+    for (int r = First; r < First + 4; ++r) visit(r, (registers >> r & 1U) != 0);
+    for_registers<Registers, First + 4>(registers, visit);
   }
 }
 
-/// Calls use(r, entry) in the same way, with an entry of a table for each leg of the set, or zero.
-/// Four loads are under way at a time.
-template <int Legs, class Real, class Use>
+/// Calls use(r, entry) in the same way, with an entry of a table for each register of the set, or
+/// zero. Four loads are under way at a time.
+template <int Registers, class Real, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void for_entries(
-    LegSet legs, backend::StridedPointer<AlignedComplex<Real> const> table, Use const& use) {
+    RegisterMask registers, backend::StridedPointer<AlignedComplex<Real> const> table,
+    Use const& use) {
   Complex<Real> entries[4];
-  for_legs<Legs>(legs, [&](int r, bool used) {
+  for_registers<Registers>(registers, [&](int r, bool used) {
     auto const* const entry = table.next();
     entries[r % 4] = used ? load_entry(entry) : Complex<Real>{};
     if (r % 4 < 3) return;
@@ -41,56 +42,56 @@ KOKKOS_FORCEINLINE_FUNCTION void for_entries(
   });
 }
 
-template <int First = 0, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void forget_legs(Complex<Real> (&x)[Legs]) {
+template <int First = 0, class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void mark_registers_dead(Complex<Real> (&x)[Registers]) {
   EMMER_UNROLL
-  for (int r = First; r < Legs; ++r) {
+  for (int r = First; r < Registers; ++r) {
     backend::mark_dead(x[r].re);
     backend::mark_dead(x[r].im);
   }
 }
 
-/// A thread's legs as they lie in scratch.
+/// A thread's registers as they lie in scratch.
 struct Cells {
   int first;
   int pitch;
-  LegSet legs;
+  RegisterMask registers;
 
   KOKKOS_FORCEINLINE_FUNCTION static Cells of_results(Tiling const& tiling, Stage const& stage,
-                                                      Role role) {
+                                                      ThreadRole role) {
     int const element = role.place.element + stage.done.quotient(role.place.element) *
                                                  stage.done.value * (stage.radix - 1);
     return {tiling.cell({role.place.transform, element}, stage.padding), stage.write_pitch,
-            role.legs};
+            role.registers};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Cells of_legs(Tiling const& tiling, Stage const& stage,
-                                                   Role role, Divisor padding) {
-    return {tiling.cell(role.place, padding), stage.read_pitch, role.legs};
+  KOKKOS_FORCEINLINE_FUNCTION static Cells of_registers(Tiling const& tiling, Stage const& stage,
+                                                        ThreadRole role, Divisor padding) {
+    return {tiling.cell(role.place, padding), stage.read_pitch, role.registers};
   }
 
-  /// Calls visit(leg, address) for each leg.
-  template <int Legs, class T, class Visit>
+  /// Calls visit(register, address) for each register.
+  template <int Registers, class T, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(T* scratch, Visit const& visit) const {
     backend::ScratchPointer<T> cells(scratch + first, pitch);
-    if (is_complex<T> && legs == (1U << Legs) - 1) {  // The usual case needs no tests.
+    if (is_complex<T> && registers == (1U << Registers) - 1) {  // The usual case needs no tests.
       EMMER_UNROLL
-      for (int r = 0; r < Legs; ++r) visit(r, cells.next());
+      for (int r = 0; r < Registers; ++r) visit(r, cells.next());
       return;
     }
-    for_legs<Legs>(backend::opaque(legs), [&](int r, bool used) {
+    for_registers<Registers>(backend::opaque(registers), [&](int r, bool used) {
       T* const cell = cells.next();
       if (used) visit(r, cell);
     });
   }
 };
 
-template <class Team, class Real, int Legs>
+template <class Team, class Real, int Registers>
 KOKKOS_FORCEINLINE_FUNCTION void write_cells(Team const& team, Cells cells,
-                                             Complex<Real> const (&x)[Legs]) {
-  cells.for_each<Legs>(team.template scratch<Complex<Real>>(), [&](int r, Complex<Real>* cell) {
-    backend::store_as<AlignedComplex<Real>>(cell, x[r]);
-  });
+                                             Complex<Real> const (&x)[Registers]) {
+  cells.for_each<Registers>(
+      team.template scratch<Complex<Real>>(),
+      [&](int r, Complex<Real>* cell) { backend::store_as<AlignedComplex<Real>>(cell, x[r]); });
 }
 
 template <class Real, class Team>
@@ -99,19 +100,19 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<Real> read_cell(Team const& team, int cell) 
 }
 
 /// An exchange that moves one `Word` of each element at a time.
-template <class Word, class Team, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void exchange_in_turns(Team const& team, Cells results, Cells legs,
-                                                   Complex<Real> (&x)[Legs]) {
+template <class Word, class Team, class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void exchange_in_turns(Team const& team, Cells results, Cells registers,
+                                                   Complex<Real> (&x)[Registers]) {
   constexpr int turns = sizeof(Complex<Real>) / sizeof(Word);
   using Words = backend::Pack<Word, turns>;
   Word* const scratch = team.template scratch<Word>();
   EMMER_UNROLL
   for (int turn = 0; turn < turns; ++turn) {
     if (turn > 0) team.barrier();
-    results.for_each<Legs>(
+    results.for_each<Registers>(
         scratch, [&](int r, Word* cell) { *cell = backend::bit_cast<Words>(x[r]).element[turn]; });
     team.barrier();
-    legs.for_each<Legs>(scratch, [&](int r, Word const* cell) {
+    registers.for_each<Registers>(scratch, [&](int r, Word const* cell) {
       auto words = backend::bit_cast<Words>(x[r]);
       words.element[turn] = *cell;
       x[r] = backend::bit_cast<Complex<Real>>(words);
@@ -120,32 +121,33 @@ KOKKOS_FORCEINLINE_FUNCTION void exchange_in_turns(Team const& team, Cells resul
 }
 
 /// Moves the results of one stage to the threads that need them in the next. Scratch must be free.
-template <class Team, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void exchange(Team const& team, Cells results, Cells legs, int turns,
-                                          Complex<Real> (&x)[Legs]) {
+template <class Team, class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void exchange(Team const& team, Cells results, Cells registers,
+                                          int turns, Complex<Real> (&x)[Registers]) {
   if (sizeof(Real) == 8 && turns == 4) {
-    exchange_in_turns<std::uint32_t>(team, results, legs, x);
+    exchange_in_turns<std::uint32_t>(team, results, registers, x);
   } else if (turns > 1) {
-    exchange_in_turns<Real>(team, results, legs, x);
+    exchange_in_turns<Real>(team, results, registers, x);
   } else {
     write_cells(team, results, x);
-    forget_legs(x);
+    mark_registers_dead(x);
     team.barrier();
-    legs.for_each<Legs>(team.template scratch<Complex<Real>>(),
-                        [&](int r, Complex<Real> const* cell) {
-                          x[r] = backend::load_as<AlignedComplex<Real>>(cell);
-                        });
+    registers.for_each<Registers>(team.template scratch<Complex<Real>>(),
+                                  [&](int r, Complex<Real> const* cell) {
+                                    x[r] = backend::load_as<AlignedComplex<Real>>(cell);
+                                  });
   }
 }
 
-/// Leaves the legs in scratch, in order, for any thread to read.
-template <class Team, class Real, int Legs>
-KOKKOS_FORCEINLINE_FUNCTION void park(Team const& team, Tiling const& tiling, Comb const& comb,
-                                      Complex<Real> const (&x)[Legs]) {
+/// Leaves the registers in scratch, in order, for any thread to read.
+template <class Team, class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void stage_in_scratch(Team const& team, Tiling const& tiling,
+                                                  StridedElements const& held,
+                                                  Complex<Real> const (&x)[Registers]) {
   team.barrier();
   write_cells(team,
-              {tiling.cell({comb.transform, static_cast<int>(comb.element)}),
-               comb.gap.value * tiling.element_pitch, comb.legs},
+              {tiling.cell({held.transform, static_cast<int>(held.element)}),
+               held.gap.value * tiling.element_pitch, held.registers},
               x);
   team.barrier();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Writes a tile from scratch, in the order of memory, where a thread's legs would make short runs.
+// Writes a tile from scratch, in the order of memory, where a thread's registers would make short
+// runs.
 
 #include <Kokkos_Core.hpp>
 
@@ -12,7 +13,7 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION void write_element(Port<Real> const& out, Index offset,
+KOKKOS_FORCEINLINE_FUNCTION void write_element(Operand<Real> const& out, Index offset,
                                                Complex<Real> value, bool has_re = true,
                                                bool has_im = true) {
   if (out.whole) {
@@ -37,11 +38,11 @@ KOKKOS_FORCEINLINE_FUNCTION void for_written_places(Team const& team, int team_s
 }
 
 template <class Team, class Real>
-KOKKOS_FORCEINLINE_FUNCTION void write_parked(Team const& team, int team_size,
-                                              Pass<Real> const& pass, Tiling const& tiling,
+KOKKOS_FORCEINLINE_FUNCTION void write_staged(Team const& team, int team_size,
+                                              StockhamPass<Real> const& pass, Tiling const& tiling,
                                               Tile const& tile) {
-  Port<Real> const& out = pass.out;
-  auto const parked = [&](Place place) { return read_cell<Real>(team, tiling.cell(place)); };
+  Operand<Real> const& out = pass.out;
+  auto const staged = [&](Place place) { return read_cell<Real>(team, tiling.cell(place)); };
   if (tiling.output_is_dense) {
     backend::StridedPointer addresses(out.data + tile.first.out + 2 * team.rank(), 2 * team_size);
     int const spare_cells = tiling.transform_pitch - tiling.written_length;
@@ -51,29 +52,29 @@ KOKKOS_FORCEINLINE_FUNCTION void write_parked(Team const& team, int team_size,
           addresses.next(),
           read_cell<Real>(team, number + tiling.writers.run.quotient(number) * spare_cells));
     }
-  } else if (pass.exit.untangle.pairs == 0) {
+  } else if (pass.epilogue.postprocess.pairs == 0) {
     for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
-      write_element(out, offsets.out + place.element * out.step, parked(place),
+      write_element(out, offsets.out + place.element * out.step, staged(place),
                     out.re.has(place.element, offsets.column),
                     out.im.has(place.element, offsets.column));
     });
   } else {
     for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
-      Real const scale = pass.exit.untangle.scale;
+      Real const scale = pass.epilogue.postprocess.scale;
       int const k = place.element;
-      auto const pairs = static_cast<int>(pass.exit.untangle.pairs);
+      auto const pairs = static_cast<int>(pass.epilogue.postprocess.pairs);
       int const other = pairs - k;
-      Complex<Real> const own = parked(place);
-      Complex<Real> const mirror = parked({place.transform, k == 0 ? 0 : other});
-      Complex<Real> const root = load_entry(pass.exit.untangle.roots.fine + k) * scale;
-      if (pass.exit.to_pair_filter) {
+      Complex<Real> const own = staged(place);
+      Complex<Real> const mirror = staged({place.transform, k == 0 ? 0 : other});
+      Complex<Real> const root = load_entry(pass.epilogue.postprocess.roots.fine + k) * scale;
+      if (pass.epilogue.to_pair_filter) {
         Complex<Real> const factor = mirror_factor(own, mirror, root);
         write_whole(out.data + offsets.out + k * out.step, own - factor);
         write_whole(out.data + offsets.out + (pairs + k) * out.step, factor);
       } else {
-        write_element(out, offsets.out + k * out.step, untangle(own, mirror, root, scale));
+        write_element(out, offsets.out + k * out.step, postprocess(own, mirror, root, scale));
         write_element(out, offsets.out + other * out.step,
-                      untangle(mirror, own, mirrored(root), scale));
+                      postprocess(mirror, own, mirrored(root), scale));
       }
     });
   }

@@ -14,7 +14,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 struct Step {
   int radix;
-  int legs;
+  int registers;
 };
 
 /// Forms 1 to max_radix are one butterfly of that radix. The rest are several a thread, and can
@@ -28,21 +28,21 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Step step_of(int form) {
   return form <= max_radix ? Step{form, form} : several[form - max_radix - 1];
 }
 
-/// Form 1 does nothing, with any number of legs.
+/// Form 1 does nothing, with any number of registers.
 constexpr int form_of(Step step) {
-  if (step.radix == 1 || step.radix == step.legs) return step.radix;
+  if (step.radix == 1 || step.radix == step.registers) return step.radix;
   int form = last_form;
-  while (step_of(form).radix != step.radix || step_of(form).legs != step.legs) --form;
+  while (step_of(form).radix != step.radix || step_of(form).registers != step.registers) --form;
   return form;
 }
 
-/// Calls run.form<radix, legs>() for a form from `Least` to `Most`. It bisects, since nvcc would
-/// test a list of cases one by one.
+/// Calls run.form<radix, registers>() for a form from `Least` to `Most`. It bisects, since nvcc
+/// would test a list of cases one by one.
 template <int Least, int Most, class Run>
 KOKKOS_FORCEINLINE_FUNCTION void with_form(int form, Run const& run) {
   constexpr int middle = (Least + Most) / 2;
   if constexpr (Least == Most) {
-    run.template form<step_of(Least).radix, step_of(Least).legs>();
+    run.template form<step_of(Least).radix, step_of(Least).registers>();
   } else if (form <= middle) {
     with_form<Least, middle>(form, run);
   } else {
@@ -51,24 +51,24 @@ KOKKOS_FORCEINLINE_FUNCTION void with_form(int form, Run const& run) {
 }
 
 /// A transform's first stage, which has no twiddles.
-template <class Real, int Legs>
+template <class Real, int Registers>
 struct FirstStage {
-  Complex<Real> (&x)[Legs];
+  Complex<Real> (&x)[Registers];
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Stage const& stage) const {
-    with_form<1, Legs>(stage.form, *this);
+    with_form<1, Registers>(stage.form, *this);
   }
 
   template <int Radix, int Used>
   KOKKOS_FORCEINLINE_FUNCTION void form() const {
     if constexpr (Radix > 1) {
-      Complex<Real> legs[Radix];
+      Complex<Real> registers[Radix];
       EMMER_UNROLL
-      for (int r = 0; r < Radix; ++r) legs[r] = x[r];
-      butterfly(legs);
+      for (int r = 0; r < Radix; ++r) registers[r] = x[r];
+      butterfly(registers);
       EMMER_UNROLL
-      for (int r = 0; r < Radix; ++r) x[r] = legs[r];
-      forget_legs<Used>(x);
+      for (int r = 0; r < Radix; ++r) x[r] = registers[r];
+      mark_registers_dead<Used>(x);
     }
   }
 };
@@ -101,18 +101,18 @@ KOKKOS_FORCEINLINE_FUNCTION void fused_butterfly(Complex<Real> (&x)[Radix],
   }
 }
 
-/// It loads the twiddles of legs 1, 2, 4 and 8 alone: the table competes with scratch for the L1
-/// cache's bandwidth. They are under way while the legs are exchanged.
-template <class Real, int Legs>
+/// It loads the twiddles of registers 1, 2, 4 and 8 alone: the table competes with scratch for the
+/// L1 cache's bandwidth. They are under way while the registers are exchanged.
+template <class Real, int Registers>
 class LaterStage {
  public:
   KOKKOS_FORCEINLINE_FUNCTION LaterStage(AlignedComplex<Real> const* table, Stage const& stage,
-                                         int element, Complex<Real> (&x)[Legs])
+                                         int element, Complex<Real> (&x)[Registers])
       : x_(x) {
     int const k = element - stage.done.quotient(element) * stage.done.value;
     backend::StridedPointer entries(table + static_cast<unsigned>(stage.twiddles + k),
                                     stage.done.value);
-    forget_legs(squares_);
+    mark_registers_dead(squares_);
     EMMER_UNROLL
     for (int bit = 0; bit < bits; ++bit) {
       auto const* const entry = entries.next();
@@ -121,7 +121,7 @@ class LaterStage {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Stage const& stage) const {
-    with_form<1, Legs == max_radix ? last_form : Legs>(stage.form, *this);
+    with_form<1, Registers == max_radix ? last_form : Registers>(stage.form, *this);
   }
 
   template <int Radix, int Used>
@@ -130,41 +130,41 @@ class LaterStage {
       constexpr int butterflies = Used / Radix;
       EMMER_UNROLL
       for (int b = 0; b < butterflies; ++b) {
-        Complex<Real> legs[Radix];
+        Complex<Real> registers[Radix];
         EMMER_UNROLL
-        for (int r = 0; r < Radix; ++r) legs[r] = x_[b + r * butterflies];
-        run_butterfly<Used>(legs, b);
+        for (int r = 0; r < Radix; ++r) registers[r] = x_[b + r * butterflies];
+        run_butterfly<Used>(registers, b);
         EMMER_UNROLL
-        for (int r = 0; r < Radix; ++r) x_[b + r * butterflies] = legs[r];
+        for (int r = 0; r < Radix; ++r) x_[b + r * butterflies] = registers[r];
       }
-      forget_legs<Used>(x_);
+      mark_registers_dead<Used>(x_);
     }
   }
 
  private:
-  static constexpr int bits = ceil_log2(Legs);
+  static constexpr int bits = ceil_log2(Registers);
 
   /// The twiddles of a thread's butterflies differ by constants.
   template <int Used, int Radix>
-  KOKKOS_FORCEINLINE_FUNCTION void run_butterfly(Complex<Real> (&legs)[Radix], int b) const {
+  KOKKOS_FORCEINLINE_FUNCTION void run_butterfly(Complex<Real> (&registers)[Radix], int b) const {
     Complex<Real> squares[bits];
     EMMER_UNROLL
     for (int bit = 0; bit < bits; ++bit) squares[bit] = rotate<Used>(squares_[bit], b << bit);
     if constexpr ((Radix & (Radix - 1)) == 0) {
-      fused_butterfly(legs, squares);
+      fused_butterfly(registers, squares);
     } else {
       Complex<Real> powers[Radix];
       EMMER_UNROLL
       for (int r = 1; r < Radix; ++r) {
         int const bit = (r >= 2 ? 1 : 0) + (r >= 4 ? 1 : 0) + (r >= 8 ? 1 : 0);
         powers[r] = r == 1 << bit ? squares[bit] : squares[bit] * powers[r - (1 << bit)];
-        legs[r] = legs[r] * powers[r];
+        registers[r] = registers[r] * powers[r];
       }
-      butterfly(legs);
+      butterfly(registers);
     }
   }
 
-  Complex<Real> (&x_)[Legs];
+  Complex<Real> (&x_)[Registers];
   Complex<Real> squares_[bits] = {};
 };
 

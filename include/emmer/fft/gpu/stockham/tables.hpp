@@ -39,8 +39,8 @@ struct RadixPlan : Radices {
   static Index bytes() { return 0; }
 };
 
-/// The roots of a prime stage. Then for each stage there and back, and each of its legs 1, 2, 4 and
-/// 8, the twiddles of its threads.
+/// The roots of a prime stage. Then for each stage forward and backward, and each of its registers
+/// 1, 2, 4 and 8, the twiddles of its threads.
 template <class Real, class Space>
 class StagePlan {
  public:
@@ -54,8 +54,8 @@ class StagePlan {
         entries.push_back(root(n * k % prime * (length / prime)));
       }
     }
-    add_stages(radices.there(), length, greater<Index>(prime, 1), root, entries);
-    add_stages(radices.back(), length, 1, root, entries);
+    add_stages(radices.forward(), length, greater<Index>(prime, 1), root, entries);
+    add_stages(radices.backward(), length, 1, root, entries);
     table_ = {context.space(), entries};
   }
 
@@ -67,20 +67,20 @@ class StagePlan {
  private:
   void add_stages(std::vector<Step> const& steps, Index length, Index done, Roots<Real> const& root,
                   std::vector<Complex<Real>>& entries) {
-    for (auto const [radix, legs] : steps) {
-      Index const gap = ceil_div(length, legs);
+    for (auto const [radix, registers] : steps) {
+      Index const gap = ceil_div(length, registers);
       Index const distinct = lesser(done, gap);
       int const padding = Radices::padding_after(steps.front());
       stages_.push_back({.radix = radix,
-                         .legs = legs,
-                         .form = form_of({radix, legs}),
+                         .registers = registers,
+                         .form = form_of({radix, registers}),
                          .gap = Divisor::of(gap),
                          .done = Divisor::of(distinct),
                          .twiddles = static_cast<int>(entries.size()),
                          .padding = padding > 0 ? Divisor::of(padding) : Divisor{}});
-      for (Index leg = 1; leg < radix && done > 1; leg *= 2) {
+      for (Index point = 1; point < radix && done > 1; point *= 2) {
         for (Index k = 0; k < distinct; ++k)
-          entries.push_back(root(leg * k * (length / done / radix)));
+          entries.push_back(root(point * k * (length / done / radix)));
       }
       done *= radix;
     }
@@ -112,7 +112,7 @@ class RootPlan {
   Index bytes() const { return table_.bytes(); }
 
  private:
-  /// Covers every real length whose pairs can be parked in scratch.
+  /// Covers every real length whose pairs can be staged in scratch.
   static constexpr Index max_whole_table = backend::max_scratch_bytes / sizeof(Real);
 
   int fine_bits_;
@@ -138,12 +138,12 @@ struct ColumnPlan {
 template <class Real>
 struct PaddingPlan {
   Index length;
-  Index parked_length;
+  Index staged_length;
 
   template <class Space>
   PaddingPlan(Context<Space>& /*context*/, Index least)
       : length(padded_length<Real>(least, false)),
-        parked_length(padded_length<Real>(least, true)) {}
+        staged_length(padded_length<Real>(least, true)) {}
   static Index bytes() { return 0; }
 };
 

@@ -52,11 +52,11 @@ struct Numbering {
 };
 
 /// In Stockham's order, a stage turns transforms of length `done` into ones `radix` times as long.
-/// A thread's legs are its place and those `gap`, 2 `gap`, ... further on. They make one butterfly,
-/// except in a last stage, where they may make several.
+/// A thread's registers are its place and those `gap`, 2 `gap`, ... further on. They make one
+/// butterfly, except in a last stage, where they may make several.
 struct Stage {
   int radix;
-  int legs;
+  int registers;
   int form;  ///< Of its compiled arithmetic.
   Divisor gap;
   Divisor done;     ///< Or `gap`, if that is less.
@@ -64,13 +64,13 @@ struct Stage {
   Divisor padding;  ///< Its results lie in scratch with a spare cell after each run of this many.
   Numbering threads = {};
   int write_pitch = 0;  ///< The cells between its results.
-  int read_pitch = 0;   ///< The cells between its legs.
+  int read_pitch = 0;   ///< The cells between its registers.
 };
 
-/// Bit r stands for leg r.
-using LegSet = unsigned;
+/// Bit r stands for register r.
+using RegisterMask = unsigned;
 
-/// Enough for any length that fits in scratch, there and back.
+/// Enough for any length that fits in scratch, forward and backward.
 inline constexpr int max_stages = 12;
 
 /// A first stage whose radix is a prime with no butterfly. Several threads share each of its
@@ -103,10 +103,10 @@ struct Tiling {
   int element_pitch;
   /// Where complex elements do not fit in scratch, they go through in 2 turns, or doubles in 4.
   int turns;
-  /// Then only the upper half of a real signal's pairs is parked, and this is the first of those.
-  int first_parked;
+  /// Then only the upper half of a real signal's pairs is staged, and this is the first of those.
+  int first_staged;
   /// Whether a half spectrum's mirror images come through scratch, or from memory again.
-  bool tangles_in_scratch;
+  bool preprocesses_in_scratch;
   /// Whether results go through scratch once more, to be written in the order of `writers`.
   bool writes_from_scratch;
   Numbering writers;
@@ -146,40 +146,40 @@ struct Tiling {
 
 /// What a thread does in a stage. It idles if the stage has fewer butterflies than the team
 /// threads.
-struct Role {
+struct ThreadRole {
   Place place;
-  LegSet legs;
+  RegisterMask registers;
 
-  KOKKOS_FORCEINLINE_FUNCTION static Role in(Stage const& stage, int rank, int transforms) {
+  KOKKOS_FORCEINLINE_FUNCTION static ThreadRole in(Stage const& stage, int rank, int transforms) {
     Place const place = stage.threads.place(rank);
     bool const active = place.transform < transforms && place.element < stage.gap.value;
-    return {place, active ? (1U << stage.legs) - 1 : 0};
+    return {place, active ? (1U << stage.registers) - 1 : 0};
   }
 };
 
-/// One thread's legs in the transform at `offsets`.
-struct Comb {
+/// One thread's registers in the transform at `offsets`.
+struct StridedElements {
   Offsets offsets;
   int transform;
   unsigned element;
   Divisor gap;
-  LegSet legs;
+  RegisterMask registers;
 
   KOKKOS_FORCEINLINE_FUNCTION Index position(int columns) const {
     return Index{element} * columns + offsets.column;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION LegSet before(Bound const& bound) const {
+  KOKKOS_FORCEINLINE_FUNCTION RegisterMask before(Bound const& bound) const {
     int const reach =
         bound.elements_of(offsets.column) - static_cast<int>(backend::opaque(element));
-    return legs & ((1U << gap.quotient(greater(reach + gap.value - 1, 0))) - 1);
+    return registers & ((1U << gap.quotient(greater(reach + gap.value - 1, 0))) - 1);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION LegSet within(Window const& window) const {
+  KOKKOS_FORCEINLINE_FUNCTION RegisterMask within(Window const& window) const {
     return before(window.end) & ~before(window.begin);
   }
 
-  /// The legs' addresses, in a transform whose elements are `step` apart.
+  /// The registers' addresses, in a transform whose elements are `step` apart.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION backend::StridedPointer<T> walk(T* transform, Index step) const {
     return {transform + element * step, static_cast<unsigned>(gap.value) * step};

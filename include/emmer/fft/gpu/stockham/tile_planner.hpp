@@ -19,7 +19,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 template <class Real>
 class TilePlanner {
  public:
-  TilePlanner(Pass<Real> const& pass, Radices const& radices, Index length,
+  TilePlanner(StockhamPass<Real> const& pass, Radices const& radices, Index length,
               FftSettings const& settings)
       : pass_(pass),
         radices_(radices),
@@ -30,12 +30,12 @@ class TilePlanner {
     choose_layout();
   }
 
-  /// `stages` are those there and back.
+  /// `stages` are those forward and backward.
   Tiling tiling(std::vector<Stage> const& stages) const {
     Tiling tiling = tiling_;
-    int const there = static_cast<int>(radices_.there().size());
-    tiling.stage_count = filters() ? static_cast<int>(stages.size()) : there;
-    tiling.last_forward_stage = there - 1;
+    int const forward = static_cast<int>(radices_.forward().size());
+    tiling.stage_count = filters() ? static_cast<int>(stages.size()) : forward;
+    tiling.last_forward_stage = forward - 1;
     for (int s = 0; s < tiling.stage_count; ++s) {
       Stage& stage = tiling.stages[s] = stages[s];
       stage.threads =
@@ -52,7 +52,7 @@ class TilePlanner {
     return tiling;
   }
 
-  int legs() const { return needs_.legs; }
+  int registers() const { return needs_.registers; }
   Index teams() const { return teams_; }
   int team_size() const { return static_cast<int>(round_up(width_ * needs_.threads, 32)); }
   int scratch_bytes() const { return scratch_bytes_; }
@@ -63,8 +63,12 @@ class TilePlanner {
 
   bool filters() const { return pass_.filter.spectrum != nullptr; }
   /// Whether the last stage follows an exchange, where threads can change their direction.
-  bool turns_threads() const { return (filters() ? radices_.back() : radices_.there()).size() > 1; }
-  bool must_park() const { return pass_.exit.untangle.pairs != 0 || pass_.filter.pairs != 0; }
+  bool turns_threads() const {
+    return (filters() ? radices_.backward() : radices_.forward()).size() > 1;
+  }
+  bool must_stage() const {
+    return pass_.epilogue.postprocess.pairs != 0 || pass_.filter.pairs != 0;
+  }
   Numbering numbering(bool across, int length) const {
     return {Divisor::of(across ? width_ : length), across};
   }
@@ -112,7 +116,7 @@ class TilePlanner {
           round_up(width_for(settings_.gpu_interleaved_team_threads), line_elements));
       // Half a line is better than a team that has its multiprocessor to itself.
       if (width == line_elements && 2 * width * threads > max_threads<Real>(max_radix)) width /= 2;
-      int const most = greater(capacity(must_park()), 1);
+      int const most = greater(capacity(must_stage()), 1);
       return width <= most ? width : static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
     }
     int const most = greater(capacity(true), 1);
@@ -126,14 +130,14 @@ class TilePlanner {
     return static_cast<int>(ceil_div(team_threads, needs_.threads));
   }
 
-  int capacity(bool parks) const {
-    return lesser(radices_.template capacity<Real>(filters(), parks),
+  int capacity(bool is_staged) const {
+    return lesser(radices_.template capacity<Real>(filters(), is_staged),
                   backend::max_scratch_bytes / greater(shared_twiddle_bytes(), 1));
   }
 
   /// Of one transform, for continue_transform.
   int shared_twiddle_bytes() const {
-    return pass_.twiddle_unit != 0 ? radices_.there().front().legs * element_bytes : 0;
+    return pass_.twiddle_unit != 0 ? radices_.forward().front().registers * element_bytes : 0;
   }
 
   void choose_layout() {
@@ -155,33 +159,34 @@ class TilePlanner {
       tiling_.element_pitch = 1;
     }
 
-    Index const pairs = greater(pass_.entry.tangle.pairs, pass_.exit.untangle.pairs);
-    tiling_.first_parked = tiling_.turns > 1 ? static_cast<int>((pairs + 1) / 2) : 0;
-    tiling_.tangles_in_scratch = pass_.entry.tangle.pairs != 0 && pass_.columns == 1 &&
-                                 (tiling_.turns == 1 || (tiling_.turns == 2 && width_ == 1));
+    Index const pairs = greater(pass_.prologue.preprocess.pairs, pass_.epilogue.postprocess.pairs);
+    tiling_.first_staged = tiling_.turns > 1 ? static_cast<int>((pairs + 1) / 2) : 0;
+    tiling_.preprocesses_in_scratch = pass_.prologue.preprocess.pairs != 0 && pass_.columns == 1 &&
+                                      (tiling_.turns == 1 || (tiling_.turns == 2 && width_ == 1));
 
     // Threads that write runs of less than two sectors leave the cache to piece them together.
-    int const last_gap = radices_.gap((filters() ? radices_.back() : radices_.there()).back());
+    int const last_gap =
+        radices_.gap((filters() ? radices_.backward() : radices_.forward()).back());
     bool const ragged = (!writes_across_ && last_gap * element_bytes < 64) ||
                         (!turns_threads() && reads_across_ != writes_across_);
-    bool const untangles = pass_.exit.untangle.pairs != 0;
-    tiling_.writes_from_scratch = (untangles && !pass_.out.whole) || pass_.exit.to_pair_filter ||
-                                  (ragged && tiling_.turns == 1);
+    bool const postprocesses = pass_.epilogue.postprocess.pairs != 0;
+    tiling_.writes_from_scratch = (postprocesses && !pass_.out.whole) ||
+                                  pass_.epilogue.to_pair_filter || (ragged && tiling_.turns == 1);
     Index const end = greater(pass_.out.re.positions.end, pass_.out.im.positions.end);
     tiling_.written_length =
-        static_cast<int>(untangles && !pass_.exit.to_pair_filter
-                             ? pass_.exit.untangle.pairs / 2 + 1
+        static_cast<int>(postprocesses && !pass_.epilogue.to_pair_filter
+                             ? pass_.epilogue.postprocess.pairs / 2 + 1
                              : lesser<Index>(ceil_div(end, pass_.columns), length_));
     tiling_.output_is_dense =
-        !untangles && !reads_across_ && !writes_across_ && pass_.columns == 1 && pass_.out.whole &&
-        pass_.out.re.positions.begin == 0 && pass_.out.step == 2 &&
+        !postprocesses && !reads_across_ && !writes_across_ && pass_.columns == 1 &&
+        pass_.out.whole && pass_.out.re.positions.begin == 0 && pass_.out.step == 2 &&
         tiling_.inner_extent.value == 1 && tiling_.across.out == 2 * tiling_.written_length;
     tiling_.writers = numbering(writes_across_, tiling_.written_length);
 
     scratch_bytes_ = greater(rows * cells * cell_bytes, width_ * shared_twiddle_bytes());
   }
 
-  Pass<Real> const& pass_;
+  StockhamPass<Real> const& pass_;
   Radices const& radices_;
   FftSettings settings_;
   Radices::Needs needs_;

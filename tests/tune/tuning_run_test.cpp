@@ -1,4 +1,4 @@
-// How times become a ranking and a choice, on a rig whose clock is scripted.
+// How times become a ranking and a choice, on a timer whose clock is scripted.
 
 #include <gtest/gtest.h>
 
@@ -19,8 +19,8 @@ using emmer::tune::Trial;
 using namespace emmer::detail::tuning;
 
 /// Kernels are numbered. The scripts get that, and how often it was timed or checked before.
-struct ScriptedRig {
-  explicit ScriptedRig(std::function<double(int, int)> script) : seconds(std::move(script)) {}
+struct ScriptedTimer {
+  explicit ScriptedTimer(std::function<double(int, int)> script) : seconds(std::move(script)) {}
 
   std::function<double(int, int)> seconds;
   std::function<bool(int, int)> is_right = [](int, int) { return true; };
@@ -49,60 +49,61 @@ struct ScriptedRig {
     std::vector const variants{*make_variant(
         "kernel", [this](int number) { launched = number; },
         emmer::tune::values("NUMBER", std::views::iota(0, kernels)))};
-    return {"", kernels, Contest(*this, options).run(variants, Grid(variants), {})};
+    return {"", kernels, TuningRun(*this, options).run(variants, Grid(variants), {})};
   }
 };
 
-TEST(TuneContest, ReportsTheMedianAndTheInterquartileRangeWithoutTheWarmUps) {
+TEST(TuningRuns, ReportsTheMedianAndTheInterquartileRangeWithoutTheWarmUps) {
   // Two warm-ups, and then 1, 2, 3, 4 and an outlier.
-  ScriptedRig rig{[](int kernel, int call) {
+  ScriptedTimer timer{[](int kernel, int call) {
     return kernel == 0 ? 0.5 : std::vector{90.0, 80.0, 4.0, 1.0, 100.0, 3.0, 2.0}.at(call);
   }};
-  Trial const second = rig.run(2, {.warm_ups = 2, .repeats = 5, .finalists = 1}).trials[1];
+  Trial const second = timer.run(2, {.warm_ups = 2, .repeats = 5, .finalists = 1}).trials[1];
   EXPECT_EQ(second.seconds, 3);
   EXPECT_DOUBLE_EQ(second.spread, 2.0 / 3);
   EXPECT_EQ(second.samples, 5);
 }
 
-TEST(TuneContest, IsNotFooledByALuckyFirstMeasurement) {
-  ScriptedRig rig{
+TEST(TuningRuns, IsNotFooledByALuckyFirstMeasurement) {
+  ScriptedTimer timer{
       [](int kernel, int call) { return kernel == 7 && call < 8 ? 0.1 : 1.0 + kernel; }};
-  Results const results = rig.run(10, {});
+  Results const results = timer.run(10, {});
   EXPECT_EQ(results.best().value("NUMBER"), 0);
   EXPECT_EQ(results.trials[7].seconds, 8);
 }
 
-TEST(TuneContest, NamesOnlyOneThatWasMeasuredAgain) {
-  ScriptedRig rig{[](int kernel, int call) { return kernel > 1 && call < 8 ? 0.1 : 1.0 + kernel; }};
-  Trial const best = rig.run(6, {.finalists = 2}).best();
+TEST(TuningRuns, NamesOnlyOneThatWasMeasuredAgain) {
+  ScriptedTimer timer{
+      [](int kernel, int call) { return kernel > 1 && call < 8 ? 0.1 : 1.0 + kernel; }};
+  Trial const best = timer.run(6, {.finalists = 2}).best();
   EXPECT_EQ(best.value("NUMBER"), 0);
   EXPECT_EQ(best.samples, 21);
 }
 
-TEST(TuneContest, HoldsFewFinalsThoughTheMachineHasSlowedDown) {
-  ScriptedRig rig{[](int kernel, int call) { return (call < 8 ? 1 : 2) + kernel / 1000.0; }};
-  Results const results = rig.run(100, {});
+TEST(TuningRuns, HoldsFewFinalsThoughTheMachineHasSlowedDown) {
+  ScriptedTimer timer{[](int kernel, int call) { return (call < 8 ? 1 : 2) + kernel / 1000.0; }};
+  Results const results = timer.run(100, {});
   EXPECT_EQ(results.trials.front().value("NUMBER"), 0);
   EXPECT_EQ(results.best().samples, 21);
   EXPECT_EQ(std::ranges::count(results.trials, 21, &Trial::samples), 15);
 }
 
-TEST(TuneContest, DropsALeaderThatWasRightOnlyOnce) {
-  ScriptedRig rig{[](int kernel, int) { return 1.0 + kernel; }};
-  rig.is_right = [](int kernel, int check) { return kernel > 0 || check == 0; };
-  Results const results = rig.run(3, {.finalists = 1});
+TEST(TuningRuns, DropsALeaderThatWasRightOnlyOnce) {
+  ScriptedTimer timer{[](int kernel, int) { return 1.0 + kernel; }};
+  timer.is_right = [](int kernel, int check) { return kernel > 0 || check == 0; };
+  Results const results = timer.run(3, {.finalists = 1});
   EXPECT_EQ(results.best().value("NUMBER"), 1);
   EXPECT_EQ(results.trials.back().status, Status::wrong);
   EXPECT_EQ(results.trials.back().seconds, 0);
 }
 
-TEST(TuneContest, GroupsShortCallsUnlessEachNeedsAReset) {
+TEST(TuningRuns, GroupsShortCallsUnlessEachNeedsAReset) {
   for (bool const has_reset : {false, true}) {
-    ScriptedRig rig{[](int kernel, int) { return std::vector{0.0, 10e-6, 1.0}.at(kernel); }};
-    rig.has_reset = has_reset;
-    rig.run(3, {});
+    ScriptedTimer timer{[](int kernel, int) { return std::vector{0.0, 10e-6, 1.0}.at(kernel); }};
+    timer.has_reset = has_reset;
+    timer.run(3, {});
     using Calls = std::map<int, int>;
-    EXPECT_EQ(rig.last_calls,
+    EXPECT_EQ(timer.last_calls,
               (has_reset ? Calls{{0, 1}, {1, 1}, {2, 1}} : Calls{{0, 1000}, {1, 20}, {2, 1}}));
   }
 }
