@@ -10,7 +10,7 @@ add_executable(bench_fft fft/suite.cpp fft/ours.cpp)
 add_executable(bench_spmv spmv/suite.cpp)
 add_executable(bench_gemv gemv/suite.cpp gemv/batches.cpp)
 foreach(family sort fft spmv gemv)
-  target_link_libraries(bench_${family} PRIVATE emmer_harness)
+  target_link_libraries(bench_${family} PRIVATE emmer_harness emmer::compiled_${family})
 endforeach()
 
 add_executable(bench_tune tune/strategies.cpp)

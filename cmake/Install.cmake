@@ -7,6 +7,7 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/emmerConfigVersion.cmake
 install(TARGETS emmer EXPORT emmerTargets)
 install(EXPORT emmerTargets NAMESPACE emmer:: DESTINATION "${emmer_package_dir}")
 install(DIRECTORY include/emmer TYPE INCLUDE)
-install(FILES cmake/emmerConfig.cmake cmake/emmerCheckKokkos.cmake "${PROJECT_BINARY_DIR}/emmerConfigVersion.cmake"
-  DESTINATION "${emmer_package_dir}")
+install(DIRECTORY src DESTINATION "${emmer_package_dir}")
+install(FILES cmake/emmerConfig.cmake cmake/emmerCheckKokkos.cmake cmake/emmerCompiled.cmake
+  "${PROJECT_BINARY_DIR}/emmerConfigVersion.cmake" DESTINATION "${emmer_package_dir}")
 install(FILES LICENSE TYPE DOC)

@@ -10,15 +10,12 @@ add_library(emmer_test_main OBJECT support/main.cpp)
 target_link_libraries(emmer_test_main PUBLIC emmer_program GTest::gtest)
 target_include_directories(emmer_test_main PUBLIC .)
 
-add_library(emmer_fft_instances OBJECT support/fft_instances.cpp)
-target_link_libraries(emmer_fft_instances PRIVATE emmer_program)
-target_include_directories(emmer_fft_instances PRIVATE .)
 add_library(emmer_fft_reference STATIC support/fft_reference.cpp)
 target_link_libraries(emmer_fft_reference PRIVATE emmer_program)
 target_include_directories(emmer_fft_reference PRIVATE .)
 
 set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/team_sort sort/sort_memory sort/bad_orders
-  fft/fft fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
+  fft/fft fft/fft_plan fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
   sparse/spmv sparse/sparse_snapshot sparse/team_spmv dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
   core/views core/context core/overlap core/validate_macro core/stops backend/vectors backend/fast_math
   tune/tuner tune/tune_search tune/tuning_run)
@@ -81,16 +78,21 @@ foreach(path IN LISTS suites)
   target_link_libraries(${suite}_test PRIVATE emmer_test_main)
   gtest_discover_tests(${suite}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_TYPES)
 endforeach()
-foreach(suite fft convolve fft_memory context host_and_device small_card float_exceptions)
-  if(TARGET ${suite}_test)
-    target_link_libraries(${suite}_test PRIVATE emmer_fft_instances)
-  endif()
-endforeach()
-foreach(suite fft convolve fft_shift team_fft)
-  target_link_libraries(${suite}_test PRIVATE emmer_fft_reference)
-endforeach()
+# The others take all from the headers.
+function(emmer_link_suites library)
+  foreach(suite IN LISTS ARGN)
+    if(TARGET ${suite}_test)
+      target_link_libraries(${suite}_test PRIVATE ${library})
+    endif()
+  endforeach()
+endfunction()
+emmer_link_suites(emmer::compiled_sort sort segments chunks sort_memory tune_files)
+emmer_link_suites(emmer::compiled_fft fft convolve fft_memory)
+emmer_link_suites(emmer::compiled_spmv spmv sparse_snapshot kokkos_kernels)
+emmer_link_suites(emmer::compiled_gemv gemv gemv_batch)
+emmer_link_suites(emmer::compiled context stops validate_macro host_and_device small_card float_exceptions)
+emmer_link_suites(emmer_fft_reference fft convolve fft_shift team_fft emulated_fft)
 if(TARGET emulated_sort_test)
-  target_link_libraries(emulated_fft_test PRIVATE emmer_fft_reference)
   # Their time goes to switching fibers, so optimizing their unrolled kernels would only slow the build.
   foreach(family sort fft spmv gemv)
     target_compile_options(emulated_${family}_test PRIVATE -Og)
@@ -123,4 +125,4 @@ foreach(suite matrix_market sparse_snapshot)
 endforeach()
 
 add_executable(huge_test EXCLUDE_FROM_ALL core/huge_test.cpp)
-target_link_libraries(huge_test PRIVATE emmer_test_main)
+target_link_libraries(huge_test PRIVATE emmer_test_main emmer::compiled)

@@ -5,6 +5,7 @@
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/checks.hpp"
+#include "emmer/fft/compiled.hpp"
 #include "emmer/fft/dispatch.hpp"
 #include "emmer/fft/frequencies.hpp"
 #include "emmer/fft/options.hpp"
@@ -20,18 +21,18 @@ namespace emmer::inline EMMER_ISA {
 template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
 void fft(On&& on, In const& in, Out const& out, FftOptions const& options = {}) {
   using namespace detail;
-  auto const request = fourier::checked_complex<SpaceOf<On>>("fft", in, out, options);
+  auto const request = fourier::checked_complex<false, SpaceOf<On>>("fft", in, out, options);
   if (out.size() == 0) return;
-  fourier::run_as("fft", on, request, /*inverse=*/false);
+  fourier::run_as("fft", on, request);
 }
 
 /// The inverse of fft with the same options.
 template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
 void ifft(On&& on, In const& in, Out const& out, FftOptions const& options = {}) {
   using namespace detail;
-  auto const request = fourier::checked_complex<SpaceOf<On>>("ifft", in, out, options);
+  auto const request = fourier::checked_complex<true, SpaceOf<On>>("ifft", in, out, options);
   if (out.size() == 0) return;
-  fourier::run_as("ifft", on, request, /*inverse=*/true);
+  fourier::run_as("ifft", on, request);
 }
 
 /// The fft of real data. Of the last of the chosen axes, whose length is n, it keeps the first

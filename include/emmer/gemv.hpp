@@ -8,6 +8,7 @@
 #include "emmer/core/product.hpp"
 #include "emmer/core/transposed.hpp"
 #include "emmer/dense/arguments.hpp"
+#include "emmer/dense/compiled.hpp"
 #include "emmer/dense/dispatch.hpp"
 #include "emmer/dense/settings.hpp"
 #include "emmer/dense/team.hpp"

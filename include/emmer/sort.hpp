@@ -15,6 +15,7 @@
 #include "emmer/core/errors.hpp"
 #include "emmer/core/overlap.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/sort/canonical.hpp"
 #include "emmer/sort/checks.hpp"
 #include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/order.hpp"

@@ -14,9 +14,9 @@
 #include "emmer/primitives/in_team.hpp"
 #include "emmer/sparse/arguments.hpp"
 #include "emmer/sparse/checks.hpp"
+#include "emmer/sparse/compiled.hpp"
 #include "emmer/sparse/csr/matrix.hpp"
 #include "emmer/sparse/csr/team.hpp"
-#include "emmer/sparse/csr/transpose.hpp"
 #include "emmer/sparse/csr/validation.hpp"
 #include "emmer/sparse/dispatch.hpp"
 #include "emmer/sparse/sell/convert.hpp"
@@ -79,10 +79,7 @@ detail::sparse::Converted<OptimizedMatrix, On, Matrix> optimize(On&& on, Matrix 
   return sparse::Converted<OptimizedMatrix, On, Matrix>(
       sparse::run_conversion("optimize", space, matrix, [&](auto const& csr) {
         if constexpr (sparse::is_transposed_csr<Matrix>) {
-          auto const copy = sparse::transposed_copy(space, csr, sparse::operation_of(matrix));
-          auto storage = sparse::optimized_storage(space, sparse::arrays_of(copy));
-          storage.source = sparse::operation_of(matrix);
-          return storage;
+          return sparse::optimized_transpose(space, csr, sparse::operation_of(matrix));
         } else {
           return sparse::optimized_storage(space, csr);
         }
@@ -114,10 +111,7 @@ void refresh_values(On&& on, Snapshot const& snapshot, Matrix const& matrix) {
       if constexpr (validate_every_call) sparse::require_same_pattern(space, storage, csr);
       sparse::refresh(space, storage, csr);
     } else if constexpr (sparse::is_optimized<Snapshot>) {
-      auto const copy = sparse::transposed_copy(space, csr, storage.source);
-      sparse::require_same_pattern(space, storage, sparse::arrays_of(copy));
-      sparse::refresh(space, storage, sparse::arrays_of(copy));
-      space.fence("emmer::sparse::refresh_values");
+      sparse::refresh_transposed(space, storage, csr);
     }
   });
 }

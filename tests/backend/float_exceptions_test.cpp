@@ -4,7 +4,6 @@
 #include <cfenv>
 #include <emmer/emmer.hpp>
 
-#include "support/fft_instances.hpp"
 #include "support/sparse_checks.hpp"
 
 namespace test {

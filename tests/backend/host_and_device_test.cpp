@@ -3,7 +3,6 @@
 #include <emmer/emmer.hpp>
 
 #include "support/arrays.hpp"
-#include "support/fft_instances.hpp"
 
 namespace test {
 namespace {

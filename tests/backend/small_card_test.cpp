@@ -5,7 +5,6 @@
 
 #include "support/batch_checks.hpp"
 #include "support/dense_checks.hpp"
-#include "support/fft_instances.hpp"
 
 namespace test {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "support/arrays.hpp"
 #include "support/contracts.hpp"
-#include "support/fft_instances.hpp"
 #include "support/sort_checks.hpp"
 
 namespace test {

@@ -2,6 +2,7 @@
 
 #include "support/dense_checks.hpp"
 #include "support/emulated_gpu.hpp"
+#include "support/kernels.hpp"
 
 namespace test {
 namespace {
@@ -15,41 +16,54 @@ using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
 TYPED_TEST_SUITE(EmulatedGemv, Gpus, );
 
 TYPED_TEST(EmulatedGemv, MultipliesDenseMatrices) {
-  for (auto const& [rows, cols] : {std::pair(1, 1), {133, 70}, {6, 3001}, {17'000, 3}}) {
-    for (Index const start : {0, 1})
-      check_gemv<float>(this->context, {.rows = rows, .cols = cols, .padding = 3, .start = start});
-  }
-  this->context.template settings<emmer::GemvSettings>() =
-      emmer::GemvSettings{.unroll = 2, .tile = 32};
-  check_gemv<float>(this->context, {.rows = 133, .cols = 300, .padding = 3});
-  for (int const percent : {1, 400}) {
-    this->context.template settings<emmer::GemvSettings>() =
-        emmer::GemvSettings{.gpu_fill_percent = percent};
-    check_gemv<float>(this->context, {.rows = 8, .cols = 3000});
-  }
+  expect_kernels(
+      {"dense::gemv_rows", "dense::gemv_columns", "dense::gemv_rows_tiled",
+       "dense::gemv_columns_tiled"},
+      [&] {
+        for (auto const& [rows, cols] : {std::pair(1, 1), {133, 70}, {6, 3001}, {17'000, 3}}) {
+          for (Index const start : {0, 1})
+            check_gemv<float>(this->context,
+                              {.rows = rows, .cols = cols, .padding = 3, .start = start});
+        }
+        this->context.template settings<emmer::GemvSettings>() =
+            emmer::GemvSettings{.unroll = 2, .tile = 32};
+        check_gemv<float>(this->context, {.rows = 133, .cols = 300, .padding = 3});
+        for (int const percent : {1, 400}) {
+          this->context.template settings<emmer::GemvSettings>() =
+              emmer::GemvSettings{.gpu_fill_percent = percent};
+          check_gemv<float>(this->context, {.rows = 8, .cols = 3000});
+        }
+      });
 }
 
 TYPED_TEST(EmulatedGemv, StagesSmallMatricesAtAnyAlignment) {
-  std::vector<BatchCase> const cases{{1, 1, 1},   {300, 4, 4}, {170, 7, 3},
-                                     {7, 33, 33}, {3, 16, 64}, {2, 97, 97}};
-  for (BatchCase given : cases) {
-    check_batch<float>(this->context, given);
-    given.start = 3;
-    given.padding = 1;
-    given.vectors_differ = true;
-    check_batch<float>(this->context, given);
-  }
+  expect_kernels({"dense::gemv_staged"}, [&] {
+    std::vector<BatchCase> const cases{{1, 1, 1},   {300, 4, 4}, {170, 7, 3},
+                                       {7, 33, 33}, {3, 16, 64}, {2, 97, 97}};
+    for (BatchCase given : cases) {
+      check_batch<float>(this->context, given);
+      given.start = 3;
+      given.padding = 1;
+      given.vectors_differ = true;
+      check_batch<float>(this->context, given);
+    }
+  });
 }
 
 TYPED_TEST(EmulatedGemv, SharesLargeMatricesOfABatchAmongTeams) {
-  check_batch<float>(this->context, {2, 4, 4500});
-  check_batch<float>(this->context, {3, 101, 103});
-  check_batch<float>(this->context, {.count = 2, .rows = 40, .cols = 516, .vectors = {.start = 1}});
+  expect_kernels({"dense::gemv_rows", "dense::gemv_columns"}, [&] {
+    check_batch<float>(this->context, {2, 4, 4500});
+    check_batch<float>(this->context, {3, 101, 103});
+    check_batch<float>(this->context,
+                       {.count = 2, .rows = 40, .cols = 516, .vectors = {.start = 1}});
+  });
 }
 
 TYPED_TEST(EmulatedGemv, ReadsScatteredMatricesOfABatchInPlace) {
-  check_batch<float>(this->context, {.count = 1100, .rows = 9, .cols = 5, .step = 3});
-  check_batch<float>(this->context, {.count = 33, .rows = 2, .cols = 200, .step = 3});
+  expect_kernels({"dense::gemv_interleaved"}, [&] {
+    check_batch<float>(this->context, {.count = 1100, .rows = 9, .cols = 5, .step = 3});
+    check_batch<float>(this->context, {.count = 33, .rows = 2, .cols = 200, .step = 3});
+  });
 }
 
 TEST(EmulatedComplexGemv, MultipliesBatches) {

@@ -2,6 +2,7 @@
 #include <emmer/gemv.hpp>
 
 #include "support/dense_checks.hpp"
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 #include "support/recorder.hpp"
 
@@ -23,6 +24,15 @@ class GemvBatch : public testing::Test {
 template <class View>
 auto on_host(View const& view) {
   return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, view);
+}
+
+TEST_F(GemvBatch, RunsTheKernelForItsShapeAndLayout) {
+  bool const is_gpu = emmer::detail::backend::is_gpu<Space>;
+  expect_kernels({is_gpu ? "dense::gemv_staged" : "dense::gemv_small", "dense::gemv_interleaved"},
+                 [&] { check_batch<float>(context, {301, 5, 5}); });
+  expect_kernels({is_gpu ? "dense::gemv_rows" : "dense::gemv_each"}, [&] {
+    check_batch<float>(context, {is_gpu ? 3 : Space{}.concurrency(), 300, 260});
+  });
 }
 
 TEST_F(GemvBatch, MultipliesEverySmallShape) {

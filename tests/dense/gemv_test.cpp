@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "support/dense_checks.hpp"
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 
 namespace test {
@@ -11,6 +12,18 @@ class Gemv : public testing::Test {
  protected:
   emmer::Context<Space> context{Space{}};
 };
+
+TEST_F(Gemv, RunsTheKernelForItsShape) {
+  auto const square = [&] { check_gemv<float>(context, {300, 300}); };
+  auto const wide = [&] { check_gemv<float>(context, {2, 20'000 * Space{}.concurrency()}); };
+  if (emmer::detail::backend::is_gpu<Space>) {
+    expect_kernels({"dense::gemv_rows", "dense::gemv_columns"}, square);
+    return;
+  }
+  expect_kernels({"dense::gemv"}, square);
+  if (Space{}.concurrency() > 1)
+    expect_kernels({"dense::gemv_split", "dense::gemv_add_splits"}, wide);
+}
 
 TEST_F(Gemv, MultipliesEverySmallShape) {
   for (Index const rows : {0, 1, 2, 3, 4, 7, 8, 17, 32, 33, 130, 260}) {

@@ -1,7 +1,6 @@
 #include <emmer/fft.hpp>
 
 #include "support/convolve_checks.hpp"
-#include "support/fft_instances.hpp"
 #include "support/random_run.hpp"
 
 namespace test {

@@ -8,6 +8,7 @@
 #include "support/convolve_checks.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/fft_checks.hpp"
+#include "support/kernels.hpp"
 
 namespace test {
 namespace {
@@ -26,6 +27,14 @@ class EmulatedFft : public testing::Test {
     FftCase(kind, extents, options).check<Real>(context_, arrangement);
   }
 
+  /// The same, where the transform must run on one of the kernels emmer::fft::*.
+  void check_on(std::string const& kernel, Kind kind, std::vector<Index> const& extents,
+                Arrangement const& arrangement = {}, emmer::FftOptions const& options = {}) {
+    SCOPED_TRACE(testing::PrintToString(extents));
+    expect_kernels({("fft::" + kernel).c_str()},
+                   [&] { check(kind, extents, arrangement, options); });
+  }
+
   void check_real_and_complex(ConvolveCase const& given) {
     check_convolve<Real>(context_, given);
     check_convolve<std::complex<Real>>(context_, given);
@@ -41,7 +50,7 @@ class EmulatedFft : public testing::Test {
     impose_layout<Real, Complex>(length, radices, turns);
     impose_layout<Complex, Real>(length, radices, turns);
     for (Kind const kind : {Kind::ifft, Kind::rfft, Kind::irfft})
-      check(kind, {3, length}, {.in_place = true, .poisoned = 1});
+      check_on("mixed_radix", kind, {3, length}, {.in_place = true, .poisoned = 1});
   }
 
   emmer::FftSettings& settings() { return context_.template settings<emmer::FftSettings>(); }
@@ -53,9 +62,9 @@ class EmulatedFft : public testing::Test {
     std::ranges::transform(radices, forms.begin(), [](int radix) {
       return static_cast<int>(std::ranges::find(gpu::mixed_radices, radix) - gpu::mixed_radices);
     });
-    fourier::GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
-    using Choice = gpu::LayoutSearch<Real, In, Out>;
-    auto& choice = const_cast<Choice&>(fourier::plan_for<Choice>(context_, line.key()));
+    auto const line = fourier::GridShape::of_line(length);
+    auto& choice = const_cast<gpu::QuickestLayout<Real, In, Out>&>(
+        gpu::selector_for<Real>(context_).template layout<In, Out>(line));
     choice.cost = 0;
     choice.layout = {gpu::kind_of<In, Out>, line, forms, gpu::PrimeSums<Real>::pairs};
     choice.layout.rows.at_once = (choice.layout.rows.count + turns - 1) / turns;
@@ -69,18 +78,22 @@ using Gpus = testing::Types<Waves32, Waves64>;
 TYPED_TEST_SUITE(EmulatedFft, Gpus, );
 
 TYPED_TEST(EmulatedFft, IsAccurateAtPowersOfTwo) {
-  for (Index length = 1; length <= 8192; length *= 2) {
-    this->check(Kind::fft, {ragged_batch(length), length}, {.in_place = true});
+  for (Index length = 2; length <= 8192; length *= 2) {
+    bool const is_compiled = length <= gpu::max_compiled_length<typename TestFixture::Real>;
+    this->check_on(is_compiled ? "power_of_two" : "stockham", Kind::fft,
+                   {ragged_batch(length), length}, {.in_place = true});
     this->check(Kind::ifft, {ragged_batch(length), length}, {Layout::padded_right, Layout::left});
   }
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateAtRealPowersOfTwo) {
   for (Kind const kind : {Kind::rfft, Kind::irfft}) {
-    for (Index length = 32; length <= 16384; length *= 2) {
-      this->check(kind, {ragged_batch(length), length}, {.poisoned = 1});
+    for (Index length = 64; length <= 2 * gpu::max_compiled_length<typename TestFixture::Real>;
+         length *= 2) {
+      this->check_on("real_power_of_two", kind, {ragged_batch(length), length}, {.poisoned = 1});
       this->check(kind, {2, 2, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
     }
+    this->check(kind, {ragged_batch(32), 32}, {.poisoned = 1});
     this->check(kind, {3, 256}, {Layout::unaligned});
     this->check(kind, {3, 256}, {Layout::right, Layout::unaligned});
   }
@@ -98,7 +111,7 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
   for (Index length = 1; length <= 150; ++length)
     this->check(Kind::fft, {3, length}, {Layout::strided});
   for (Index const length : {169, 196, 225, 243, 272, 288, 392, 432, 500, 576, 675, 1125, 1372})
-    this->check(Kind::fft, {3, length}, {Layout::strided});
+    this->check_on("stockham", Kind::fft, {3, length}, {Layout::strided});
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithEachMixedRadixInEachStage) {
@@ -109,7 +122,7 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEachMixedRadixInEachStage) {
     this->check_mixed_radix({7, radix, 2}, 1);
     if (radix < gpu::least_radix_of_turns) continue;
     this->check_mixed_radix({radix, 14, 5}, 2);
-    this->check_mixed_radix({radix, 3, 3}, 4);
+    this->check_mixed_radix({radix, 3, 2}, 4);
   }
   this->check_mixed_radix({2, 3, 2, 2, 5}, 1);
 }
@@ -174,8 +187,19 @@ TYPED_TEST(EmulatedFft, TakesAnyTeamSizeSetting) {
 TYPED_TEST(EmulatedFft, IsAccurateInSeveralPasses) {
   for (Index const length : {1 << 14, 3 << 13, 17 << 10, 10007}) {
     this->check(Kind::fft, {2, length});
-    this->check(Kind::ifft, {2, length}, {.in = Layout::left, .in_place = true});
+    this->check_on("multi_pass", Kind::ifft, {2, length}, {.in = Layout::left, .in_place = true});
   }
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateWithBluesteinsAlgorithm) {
+  for (Kind const kind : every_kind) {
+    for (Index const length : {257, 2 * 509})
+      this->check_on("bluestein", kind, {3, length}, {.poisoned = 1});
+  }
+}
+
+TYPED_TEST(EmulatedFft, PostprocessesLongRealSignalsApart) {
+  this->check_on("postprocess", Kind::rfft, {2, 1 << 15});
 }
 
 TYPED_TEST(EmulatedFft, TransformsRealData) {
@@ -184,8 +208,9 @@ TYPED_TEST(EmulatedFft, TransformsRealData) {
       this->check(kind, {ragged_batch(length), length}, {.poisoned = 1});
       this->check(kind, {5, length}, {Layout::padded_left, Layout::unaligned});
     }
-    for (Index const length : {1 << 15, 10007}) this->check(kind, {2, length});
+    this->check(kind, {2, 10007});
   }
+  this->check(Kind::irfft, {2, 1 << 15});
 }
 
 TYPED_TEST(EmulatedFft, TransformsSeveralAxes) {
@@ -202,7 +227,8 @@ TYPED_TEST(EmulatedFft, TransformsSmallGridsWhole) {
     this->check(Kind::fft, {batch, rows, columns}, {.poisoned = 1}, {.axes = {-2, -1}});
     this->check(Kind::ifft, {2, rows, columns}, {.in_place = true}, {.axes = {-1, -2}});
   }
-  this->check(Kind::fft, {5, 6, 18, 4}, {}, {.axes = {1, 2, 3}, .norm = emmer::Norm::ortho});
+  this->check_on("mixed_radix", Kind::fft, {5, 6, 8, 4}, {},
+                 {.axes = {1, 2, 3}, .norm = emmer::Norm::ortho});
   this->check(Kind::ifft, {5, 6, 18, 4}, {.in_place = true}, {.axes = {0, 1, 2, 3}});
   this->check(Kind::fft, {6, 18, 4, 5}, {Layout::left}, {.axes = {0, 1, 3}});
   this->check(Kind::fft, {3, 8, 8}, {Layout::unaligned}, {.axes = {-2, -1}});
@@ -210,14 +236,21 @@ TYPED_TEST(EmulatedFft, TransformsSmallGridsWhole) {
 
 TYPED_TEST(EmulatedFft, Convolves) {
   for (Convolution const mode : every_mode) {
-    this->check_real_and_complex({{11, 512}, 9, mode, Filters::shared, {.poisoned = 4}});
+    expect_kernels({"fft::filter", "fft::convolve"}, [&] {
+      this->check_real_and_complex({{11, 512}, 9, mode, Filters::shared, {.poisoned = 4}});
+    });
     this->check_real_and_complex({{2, 3, 97}, 30, mode, Filters::one_each, {Layout::left}});
   }
-  for (Convolution const mode : {Convolution::full, Convolution::same, Convolution::valid})
-    this->check_real_and_complex({{2, 24500}, 36, mode, Filters::one_each});
+  for (Convolution const mode : {Convolution::full, Convolution::same, Convolution::valid}) {
+    expect_kernels({"fft::overlap_save"}, [&] {
+      this->check_real_and_complex({{2, 24500}, 36, mode, Filters::one_each});
+    });
+  }
   this->check_real_and_complex({{3, 5}, 40, Convolution::valid});
-  this->check_real_and_complex(
-      {{2, 10007}, 5, Convolution::circular, Filters::shared, {.in_place = true}});
+  expect_kernels({"fft::unroll_filter", "fft::multi_pass"}, [&] {
+    this->check_real_and_complex(
+        {{2, 10007}, 5, Convolution::circular, Filters::shared, {.in_place = true}});
+  });
 }
 
 /// Both are refused before any element is touched, so the memory need not exist.

@@ -6,7 +6,6 @@
 
 #include "support/arrays.hpp"
 #include "support/contracts.hpp"
-#include "support/fft_instances.hpp"
 
 namespace test {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "support/fft_checks.hpp"
-#include "support/fft_instances.hpp"
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 #include "support/recorder.hpp"
 
@@ -55,6 +55,44 @@ TEST(ReferenceDft, MatchesTheDefinition) {
     auto const found = reference_dft(x);
     for (Index k = 0; k < length; k += 1 + length * length / 100'000)
       EXPECT_LT(std::abs(found[k] - direct_dft(x, k)), 2e-17 * l2_norm(x)) << k << " of " << length;
+  }
+}
+
+TEST_F(Fft, IsAccurateOnEachKernel) {
+  struct Case {
+    char const* kernel;
+    Kind kind;
+    std::vector<Index> extents;
+    Layout layout = Layout::right;
+    emmer::Axes axes = {-1};
+  };
+  // These hold for each width of vectors, and up to 256 threads.
+  std::vector<Case> const on_cpu{
+      {"fft::codelet", Kind::fft, {299, 12}},
+      {"fft::codelet", Kind::irfft, {299, 12}, Layout::left},
+      {"fft::split_in_registers", Kind::ifft, {5, 32}},
+      {"fft::split", Kind::fft, {5, 1024}},
+      {"fft::lanes", Kind::fft, {4096, 100}, Layout::left},
+      {"fft::four_step", Kind::fft, {2 * Space{}.concurrency(), 3 * 5 * 7 * 11 * 13}},
+      {"fft::second_step", Kind::ifft, {1 << 19}},
+      {"fft::bluestein", Kind::fft, {3, 1009}},
+      {"fft::real", Kind::rfft, {5, 2048}},
+      {"fft::real_lanes", Kind::rfft, {4096, 100}, Layout::left},
+      {"fft::grids", Kind::fft, {37, 8, 6}, Layout::right, {-2, -1}},
+      {"fft::real_grids", Kind::irfft, {37, 8, 6}, Layout::right, {-2, -1}}};
+  std::vector<Case> const on_gpu{
+      {"fft::power_of_two", Kind::fft, {37, 512}},
+      {"fft::real_power_of_two", Kind::irfft, {37, 512}},
+      {"fft::mixed_radix", Kind::rfft, {37, 841}},
+      {"fft::mixed_radix", Kind::fft, {37, 8, 6}, Layout::right, {-2, -1}},
+      {"fft::stockham", Kind::fft, {37, 360}, Layout::left},
+      {"fft::multi_pass", Kind::ifft, {2, 1 << 16}},
+      {"fft::postprocess", Kind::rfft, {2, 1 << 16}},
+      {"fft::bluestein", Kind::fft, {3, 1009}}};
+  for (Case const& given : emmer::detail::backend::is_gpu<Space> ? on_gpu : on_cpu) {
+    FftCase const transforms(given.kind, given.extents, {.axes = given.axes});
+    expect_kernels({given.kernel}, [&] { transforms.check<float>(context, {given.layout}); });
+    expect_kernels({given.kernel}, [&] { transforms.check<double>(context, {given.layout}); });
   }
 }
 

@@ -1,6 +1,7 @@
 // The GPU's sorts, run on the host: with NVIDIA's and AMD's wave widths, and on the portable team.
 
 #include "support/emulated_gpu.hpp"
+#include "support/kernels.hpp"
 
 #include "support/bad_orders.hpp"
 
@@ -18,49 +19,66 @@ using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
 TYPED_TEST_SUITE(EmulatedSort, Gpus, );
 
 TYPED_TEST(EmulatedSort, RunsTheBitonicNetwork) {
-  for (Index const length : {2, 33, 700, 8192, 17'001})
-    check_bitonic<float>(this->context, length, emmer::descending);
-  for (Index const length : {3, 45, 1000, 2049, 5003})
-    check_bitonic_by_key<Record<3>, int>(this->context, length, ByRemainder{100}, {.stride = 2});
+  expect_kernels(
+      {"sort::bitonic_sort_tiles", "sort::bitonic_merge_stripes", "sort::bitonic_merge_tiles"},
+      [&] {
+        for (Index const length : {2, 33, 700, 8192, 17'001})
+          check_bitonic<float>(this->context, length, emmer::descending);
+        for (Index const length : {3, 45, 1000, 2049, 5003})
+          check_bitonic_by_key<Record<3>, int>(this->context, length, ByRemainder{100},
+                                               {.stride = 2});
+      });
 }
 
 TYPED_TEST(EmulatedSort, SortsByRadix) {
   this->use_radix();
-  check_sort_by_key<int>(this->context, random_keys<float>(13'000), emmer::descending);
-  check_sort_by_key<int>(this->context, random_keys<float>(5), emmer::descending, {.stride = 2},
-                         {.stride = 3});
+  expect_kernels({"sort::radix_count", "sort::radix_pass"}, [&] {
+    check_sort_by_key<int>(this->context, random_keys<float>(13'000), emmer::descending);
+    check_sort_by_key<int>(this->context, random_keys<float>(5), emmer::descending, {.stride = 2},
+                           {.stride = 3});
+  });
 }
 
 TYPED_TEST(EmulatedSort, SortsShortArraysByCounting) {
-  for (Index const length : {2, 1024, 1025})
-    check_sort_by_key<int>(this->context, random_keys<float>(length), emmer::descending,
-                           {.stride = 2});
+  expect_kernels({"sort::count_in_tiles", "sort::count_across_tiles"}, [&] {
+    for (Index const length : {2, 1024, 1025})
+      check_sort_by_key<int>(this->context, random_keys<float>(length), emmer::descending,
+                             {.stride = 2});
+  });
 }
 
 TYPED_TEST(EmulatedSort, SortsShortArraysOfRanksThroughTheNetwork) {
-  for (Index const length : {2, 33, 1025})
-    check_sort(this->context, random_keys<float>(length), emmer::descending, {.stride = 2});
+  expect_kernels({"sort::network_in_tiles", "sort::count_across_tiles"}, [&] {
+    for (Index const length : {2, 33, 1025})
+      check_sort(this->context, random_keys<float>(length), emmer::descending, {.stride = 2});
+  });
 }
 
 TYPED_TEST(EmulatedSort, SortsSegmentsOfEveryKind) {
-  check_segments<float, int>(this->context, {5, 0, 1, 16, 17, 8193, 100, 2, 700, 3, 4},
-                             emmer::descending, Pattern::random, {.start = 1, .stride = 2});
+  expect_kernels({"sort::bin_segments", "sort::merge_tiles", "sort::merge_runs"}, [&] {
+    check_segments<float, int>(this->context, {5, 0, 1, 16, 17, 8193, 100, 2, 700, 3, 4},
+                               emmer::descending, Pattern::random, {.start = 1, .stride = 2});
+  });
 }
 
 TEST(EmulatedSegments, OfRanksGoThroughTheNetwork) {
   emmer::Context<Waves64> context;
-  check_segments<float>(context, {5, 0, 1, 32, 33, 8193, 100, 2, 700, 3, 4}, emmer::descending);
+  expect_kernels({"sort::network_tiles"}, [&] {
+    check_segments<float>(context, {5, 0, 1, 32, 33, 8193, 100, 2, 700, 3, 4}, emmer::descending);
+  });
 }
 
 TEST(EmulatedRadix, SkipsDigitsOnWhichAllKeysAgree) {
   emmer::Context<Waves32> context;
   context.settings<emmer::SortSettings>().gpu_counting_length = 1;
-  for (std::uint64_t const varying :
-       {0x0ULL, 0xff00ULL, 0xff0000ffULL, 0xff000000000000ffULL | 0xff00ULL}) {
-    auto keys = random_keys<std::uint64_t>(8200);
-    for (auto& key : keys) key &= varying;
-    check_sort_by_key<Record<7>>(context, keys, emmer::ascending);
-  }
+  expect_kernels({"sort::radix_pass"}, [&] {
+    for (std::uint64_t const varying :
+         {0x0ULL, 0xff00ULL, 0xff0000ffULL, 0xff000000000000ffULL | 0xff00ULL}) {
+      auto keys = random_keys<std::uint64_t>(8200);
+      for (auto& key : keys) key &= varying;
+      check_sort_by_key<Record<7>>(context, keys, emmer::ascending);
+    }
+  });
 }
 
 TEST(EmulatedRadix, CarriesItsCountsFromOnePortionToTheNext) {
@@ -76,35 +94,42 @@ TEST(EmulatedRadix, CarriesItsCountsFromOnePortionToTheNext) {
 TEST(EmulatedMerge, SortsKeysAndValuesOfAnySize) {
   emmer::Context<Waves64> context;
   context.settings<emmer::SortSettings>().gpu_counting_length = 1500;
-  for (Index const length : {3, 1500, 1501, 2048, 2049, 9000}) {
-    check_sort_by_key<Record<3>>(context, random_keys<Record<25>>(length), ByRemainder{100},
-                                 {.stride = 2});
-  }
+  expect_kernels(
+      {"sort::count_in_tiles", "sort::merge_tiles", "sort::merge_runs", "sort::undo_faults"}, [&] {
+        for (Index const length : {3, 1500, 1501, 2048, 2049, 9000}) {
+          check_sort_by_key<Record<3>>(context, random_keys<Record<25>>(length), ByRemainder{100},
+                                       {.stride = 2});
+        }
+      });
 }
 
 TEST(EmulatedRows, AreSortedInBothLayouts) {
   emmer::Context<Waves32> context;
-  for (auto const& [rows, cols] : {std::pair(300, 32), {70, 5}, {2, 8193}}) {
-    for (bool const left : {false, true}) {
-      check_rows<float>(context, rows, cols, left, emmer::descending);
-      check_rows<float, int>(context, rows, cols, left, emmer::descending);
+  expect_kernels({"sort::network_tiles", "sort::merge_tiles", "sort::merge_runs"}, [&] {
+    for (auto const& [rows, cols] : {std::pair(300, 32), {70, 5}, {2, 8193}}) {
+      for (bool const left : {false, true}) {
+        check_rows<float>(context, rows, cols, left, emmer::descending);
+        check_rows<float, int>(context, rows, cols, left, emmer::descending);
+      }
     }
-  }
+  });
 }
 
 TEST(EmulatedChunks, PassThroughThePipeline) {
   emmer::Context<Waves32> context;
   context.settings<emmer::SortSettings>().gpu_counting_length = 1024;
-  for (HostMemory const memory : {HostMemory::ordinary, HostMemory::strided}) {
-    check_sort_chunks(context, random_keys<std::uint16_t>(1000), 180, memory, emmer::ascending);
-    for (auto const& [length, chunk_length] :
-         {std::pair(0, 5), {90, 100}, {1000, 180}, {700, 180}, {18'000, 6144}}) {
-      check_chunked_sort<int>(context, random_keys<float>(length), chunk_length, memory,
-                              emmer::descending);
+  expect_kernels({"sort::stage_chunk", "sort::find_splitters", "sort::merge_runs"}, [&] {
+    for (HostMemory const memory : {HostMemory::ordinary, HostMemory::strided}) {
+      check_sort_chunks(context, random_keys<std::uint16_t>(1000), 180, memory, emmer::ascending);
+      for (auto const& [length, chunk_length] :
+           {std::pair(0, 5), {90, 100}, {1000, 180}, {700, 180}, {18'000, 6144}}) {
+        check_chunked_sort<int>(context, random_keys<float>(length), chunk_length, memory,
+                                emmer::descending);
+      }
     }
-  }
-  check_chunked_sort<int>(context, keys_in<float>(Pattern::equal, 18'000), 6144,
-                          HostMemory::ordinary, emmer::descending);
+    check_chunked_sort<int>(context, keys_in<float>(Pattern::equal, 18'000), 6144,
+                            HostMemory::ordinary, emmer::descending);
+  });
 }
 
 TEST(EmulatedChunks, SortKeysAloneAfterKeysWithValues) {

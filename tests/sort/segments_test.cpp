@@ -3,6 +3,7 @@
 #include <emmer/sort.hpp>
 
 #include "support/batch_checks.hpp"
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 
 namespace test {
@@ -34,6 +35,17 @@ TEST_F(Segments, KeepTheOrderOfEquivalentKeysWithValues) {
   check_segments<float, int>(context, lengths, emmer::descending);
   check_segments<Record<3>, Record<7>>(context, lengths, ByRemainder{7});
   check_segments<Record<25>, int>(context, {3, 0, 700, 9000, 20}, ByRemainder{7});
+}
+
+TEST_F(Segments, RunTheKernelsForShortAndLongOnes) {
+  auto const check = [&] {
+    check_segments<unsigned>(context, {20, 9000, 3, 20}, emmer::ascending);
+  };
+  if (emmer::detail::backend::is_gpu<Space>) {
+    expect_kernels({"sort::bin_segments", "sort::network_tiles", "sort::merge_runs"}, check);
+  } else {
+    expect_kernels({"sort::short_sequences"}, check);
+  }
 }
 
 TEST_F(Segments, FillManyTilesOfOneBin) {

@@ -1,8 +1,11 @@
 // sort, stable_sort, sort_by_key and argsort.
 
+#include <array>
 #include <emmer/sort.hpp>
 #include <functional>
+#include <numeric>
 
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 #include "support/sort_checks.hpp"
 
@@ -33,6 +36,36 @@ class Sort : public testing::TestWithParam<bool> {
 };
 INSTANTIATE_TEST_SUITE_P(Paths, Sort, testing::Bool(),
                          [](auto const& test) { return test.param ? "ForLong" : "ByDefault"; });
+
+TEST_P(Sort, RunsTheKernelsForItsKeysAndLength) {
+  // For plain keys, for pairs, and for a comparator.
+  using Kernels = std::array<char const*, 3>;
+  Kernels kernels{"sort::quicksort", "sort::radix_sort", "sort::merge_sort"};
+  if (emmer::detail::backend::is_gpu<Space>) {
+    kernels = GetParam() ? Kernels{"sort::radix_pass", "sort::radix_pass", "sort::merge_runs"}
+                         : Kernels{"sort::network_in_tiles", "sort::count_in_tiles",
+                                   "sort::count_across_tiles"};
+  } else if (GetParam() && Space{}.concurrency() > 1) {
+    kernels = Kernels{"sort::quicksort_pieces", "sort::radix_spread", "sort::merge_sort_shares"};
+  }
+  Index const length = GetParam() ? 100'000 : 2000;
+  expect_kernels({kernels[0]},
+                 [&] { check_sort(context, random_keys<unsigned>(length), emmer::ascending); });
+  expect_kernels({kernels[1]}, [&] {
+    check_sort_by_key<int>(context, random_keys<float>(length), emmer::descending);
+  });
+  expect_kernels({kernels[2]},
+                 [&] { check_stable_sort(context, random_keys<int>(length), ByRemainder{1000}); });
+}
+
+TEST_P(Sort, MovesValuesThatAreRealsBitForBit) {
+  auto const values = random_keys<double>(3000);  // With NaNs, and zeros of both signs.
+  std::vector<int> keys(values.size());
+  std::iota(keys.rbegin(), keys.rend(), 0);
+  auto const moved = to_device(values);
+  emmer::sort_by_key(context, to_device(keys), moved);
+  EXPECT_TRUE(same_bits(to_host(moved), std::vector(values.rbegin(), values.rend())));
+}
 
 TEST_P(Sort, SortsEveryShortLength) {
   for (Index length = 0; length <= 600; ++length) {

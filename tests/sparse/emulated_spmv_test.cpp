@@ -2,6 +2,7 @@
 
 #include "support/contracts.hpp"
 #include "support/emulated_gpu.hpp"
+#include "support/kernels.hpp"
 #include "support/stop_checks.hpp"
 
 namespace test {
@@ -16,11 +17,14 @@ using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
 TYPED_TEST_SUITE(EmulatedSpmv, Gpus, );
 
 TYPED_TEST(EmulatedSpmv, MultipliesEachFormat) {
-  for (Index const mean : {2, 20, 300})
-    check_formats<double>(this->context, RandomCsr<double>(row_lengths(37, mean), 100),
-                          {.stride = 2});
-  check_formats<double>(
-      this->context, RandomCsr<double>(banded(300, 300, {-9, -8, -2, -1, 0, 1, 2, 8, 9}, 50), 300));
+  expect_kernels({"sparse::csr_product", "sparse::slice_product"}, [&] {
+    for (Index const mean : {2, 20, 300})
+      check_formats<double>(this->context, RandomCsr<double>(row_lengths(37, mean), 100),
+                            {.stride = 2});
+    check_formats<double>(
+        this->context,
+        RandomCsr<double>(banded(300, 300, {-9, -8, -2, -1, 0, 1, 2, 8, 9}, 50), 300));
+  });
 }
 
 TYPED_TEST(EmulatedSpmv, CutsHeavyBlocks) {
@@ -42,20 +46,24 @@ TEST(EmulatedSpmv64, SearchesForHeavyBlocksInTwoRounds) {
 
 TEST(EmulatedSpmv64, MultipliesSeveralVectors) {
   emmer::Context<Waves64> context;
-  auto lengths = row_lengths(70, 3);
-  lengths[5] = 9000;
-  RandomCsr<double> const source(lengths, 50);
-  auto const csr = source.on_device();
-  for (Columns const& columns : std::vector<Columns>{{6, true}, {3, false}}) {
-    check_columns<double>(context, csr, 70, 50, source.entries(), columns);
-    check_columns<double>(context, emmer::to_sliced_ell(context, csr), 70, 50, source.entries(),
-                          columns);
-  }
+  expect_kernels({"sparse::csr_product", "sparse::slice_product"}, [&] {
+    auto lengths = row_lengths(70, 3);
+    lengths[5] = 9000;
+    RandomCsr<double> const source(lengths, 50);
+    auto const csr = source.on_device();
+    for (Columns const& columns : std::vector<Columns>{{6, true}, {3, false}}) {
+      check_columns<double>(context, csr, 70, 50, source.entries(), columns);
+      check_columns<double>(context, emmer::to_sliced_ell(context, csr), 70, 50, source.entries(),
+                            columns);
+    }
+  });
 }
 
 TEST(EmulatedSpmv64, TransposesInParts) {
   emmer::Context<Waves64> context;
-  check_transposed<double>(context, RandomCsr<double>(row_lengths(300, 110), 200));
+  expect_kernels({"sparse::list_entries", "sparse::find_offsets", "sparse::csr_product"}, [&] {
+    check_transposed<double>(context, RandomCsr<double>(row_lengths(300, 110), 200));
+  });
 }
 
 TEST(EmulatedStop, InProducts) {

@@ -1,6 +1,7 @@
 #include <emmer/spmv.hpp>
 #include <numeric>
 
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 #include "support/sparse_checks.hpp"
 
@@ -13,6 +14,38 @@ class Spmv : public testing::Test {
  protected:
   emmer::Context<Space> context{Space{}};
 };
+
+TEST_F(Spmv, RunsTheKernelOfEachFormat) {
+  RandomCsr<double> const source(banded(3000, 3000, {-9, -1, 0, 1, 9}, 50), 3000);
+  auto const csr = source.on_device();
+  expect_kernels({"sparse::csr_product"}, [&] { check_matrix<double>(context, csr, source); });
+  auto const check_slices = [&](auto const& snapshot) {
+    expect_kernels({"sparse::slice_product"},
+                   [&] { check_matrix<double>(context, snapshot, source); });
+  };
+  check_slices(emmer::to_ellpack_r(context, csr));
+  check_slices(emmer::to_sliced_ell(context, csr));
+  check_slices(emmer::optimize(context, csr));
+  expect_kernels(
+      {emmer::detail::backend::is_gpu<Space> ? "sparse::list_entries" : "sparse::scatter"},
+      [&] { check_matrix<double>(context, emmer::transposed(csr), source, {}, true); });
+}
+
+TEST_F(Spmv, IsRightInEachOfACpusLoops) {
+  using namespace emmer::detail::sparse;
+  auto const check = [&](RowLoop loop, RandomCsr<double> const& source) {
+    auto const nnz = std::ssize(source.columns);
+    CsrArrays<double, int, int> const arrays{
+        source.rows,           source.cols, nnz, {source.offsets.data()}, {source.columns.data()},
+        {source.values.data()}};
+    EXPECT_EQ(choose_row_loop<double>(arrays, {0, source.rows}, 0), loop);
+    check_matrix<double>(context, source.on_device(), source);
+  };
+  check(RowLoop::plain, RandomCsr<double>(std::vector<Index>(300, 3), 100));
+  check(RowLoop::in_lanes, RandomCsr<double>(std::vector<Index>(100, 27), 100));
+  check(RowLoop::term_buffer, RandomCsr<double>(row_lengths(300, 9), 100));
+  check(RowLoop::scattered, RandomCsr<double>(std::vector<Index>(300, 5), 2'000'000));
+}
 
 TEST_F(Spmv, MultipliesRowsOfEveryMeanLength) {
   for (Index const mean : {1, 3, 6, 12, 25, 50, 100, 200, 500, 1500}) {

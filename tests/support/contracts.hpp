@@ -13,7 +13,7 @@
 
 namespace test {
 
-/// Not an emulated GPU, whose teams Kokkos does not see.
+/// Not an emulated GPU.
 template <class On>
 inline constexpr bool is_kokkos_space = std::is_same_v<On, typename On::execution_space>;
 
@@ -158,9 +158,7 @@ void expect_contracts(std::string const& name, Arguments const& arguments,
       Recorder const recorder;
       call(context);
     }
-    if (is_kokkos_space<On>) {
-      EXPECT_FALSE(Recorder::instances.empty()) << "the call did nothing";
-    }
+    EXPECT_FALSE(Recorder::instances.empty()) << "the call did nothing";
     expect_labelled_work();
     expect_work_only_on(instance, arguments.uses_helpers);
     return contents_of(all);

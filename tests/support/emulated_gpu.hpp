@@ -168,7 +168,7 @@ struct emmer::detail::backend::TeamLauncher<test::EmulatedGpu<Team>> {
   }
 
   template <class Kernel>
-  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* /*label*/, Index teams,
+  static void launch(test::EmulatedGpu<Team> const& /*space*/, char const* label, Index teams,
                      int scratch_bytes, Kernel const& kernel) {
     int const threads = team_size_of(kernel);
     int const offered = TakesOfferedScratch<Kernel> ? offered_scratch_bytes() : 0;
@@ -178,6 +178,13 @@ struct emmer::detail::backend::TeamLauncher<test::EmulatedGpu<Team>> {
     // Kokkos adds 8 bytes a thread to a team's scratch.
     if (Kernel::resident_teams * (scratch_bytes + 8 * Kernel::threads + 32) > 228 * 1024)
       throw std::logic_error("the resident teams do not fit on a multiprocessor");
+    std::uint64_t launch = 0;
+    if (teams > 0) {
+      Kokkos::Tools::beginParallelFor(
+          label, Kokkos::Tools::Experimental::device_id(Kokkos::DefaultHostExecutionSpace{}),
+          &launch);
+      Kokkos::Tools::endParallelFor(launch);
+    }
     test::Fibers fibers(threads, Team::wave_width);
     test::FiberMember const member{&fibers};
     for (Index team = 0; team < teams; ++team) {

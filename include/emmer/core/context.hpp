@@ -144,6 +144,9 @@ struct ContextAccess {
   }
 };
 
+/// The only kind that emmer::compiled serves.
+using DefaultContext = Context<Kokkos::DefaultExecutionSpace>;
+
 /// What a family keeps between calls, until Context::release.
 template <class Resource, class Space>
 Resource& resource(Context<Space>& context) {

@@ -19,7 +19,7 @@ inline constexpr bool validate_every_call = false;
 
 /// Throws "emmer::<function>: <cause>".
 template <class... Parts>
-[[noreturn]] void refuse(char const* function, Parts const&... cause) {
+[[noreturn, gnu::cold]] void refuse(char const* function, Parts const&... cause) {
   throw std::invalid_argument(plain_text("emmer::", function, ": ", cause...));
 }
 
@@ -78,9 +78,8 @@ auto naming_failures(char const* function, Work const& work) {
 template <AnyView View>
 [[gnu::cold]] std::string extents_text(View const& view) {
   std::string text;
-  for (int axis = 0; axis < rank_of<View>; ++axis) {
-    text += (axis == 0 ? "" : " x ") + std::to_string(view.extent(axis));
-  }
+  for (int axis = 0; axis < rank_of<View>; ++axis)
+    text += plain_text(axis == 0 ? "" : " x ", view.extent(axis));
   return text;
 }
 

@@ -4,12 +4,14 @@
 #include <array>
 
 #include "emmer/backend/instruction_set.hpp"
+#include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
 inline constexpr int max_rank = 4;
+inline constexpr int batch_axes = max_rank - 1;
 
 /// One axis of the input and the output. Strides count each one's own elements.
 struct Dimension {
@@ -33,7 +35,6 @@ struct Batch {
   Dimension across;
   Dimension outer[max_rank - 2];
   Real scale;
-  bool prefetch = false;  ///< For CPU kernels.
 
   KOKKOS_FUNCTION Index rows() const { return outer[0].extent * outer[1].extent; }
 
@@ -98,11 +99,20 @@ Batch<Real, In, Out> batch_along(int axis, Shape shape, In const* in, Out* out, 
   return {in, out, along, joined[0], {joined[1], joined[2]}, scale};
 }
 
-template <class Real>
-using RealToComplex = Batch<Real, Real, Complex<Real>>;
+template <class Real, class In, class Out>
+std::array<Dimension, batch_axes> dimensions_of(Batch<Real, In, Out> const& batch) {
+  return {batch.across, batch.outer[0], batch.outer[1]};
+}
 
-template <class Real>
-using ComplexToReal = Batch<Real, Complex<Real>, Real>;
+/// Whether each of the batch's real lines starts on a word of two samples.
+template <class Real, class In, class Out>
+bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
+  void const* const samples = is_complex<In> ? static_cast<void const*>(batch.out) : batch.in;
+  bool aligned = backend::is_aligned(samples, sizeof(Complex<Real>));
+  for (Dimension const& axis : dimensions_of(batch))
+    aligned &= axis.extent == 1 || (is_complex<In> ? axis.out_stride : axis.in_stride) % 2 == 0;
+  return aligned;
+}
 
 /// Convolutions along one axis, of signals of length `batch.along.extent`. Output k is element
 /// `first + k` of the full convolution, or of the circular one. `batch.out` may be `batch.in`.

@@ -9,14 +9,9 @@
 #include "emmer/core/overlap.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/options.hpp"
+#include "emmer/fft/request.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
-
-/// Distinct axes, counted from 0, in the order in which they were given.
-struct ChosenAxes {
-  std::array<bool, max_rank> has{};
-  int last = 0;
-};
 
 inline ChosenAxes checked_axes(char const* function, Axes const& axes, int rank) {
   require(axes.size() > 0 || is_default(axes), function,
@@ -66,20 +61,10 @@ bool are_same_elements(In const& in, Out const& out) {
   return same;
 }
 
-/// A checked transform. Where one side is real, `shape` has that side's extents.
-template <class In, class Out>
-struct Request {
-  In const* in;
-  Out* out;
-  Shape shape;
-  ChosenAxes axes;
-  Norm norm;
-};
-
 template <AnyView In, AnyView Out>
 using RequestFor = Request<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>;
 
-template <class Space, AnyView In, AnyView Out>
+template <bool Inverse, class Space, AnyView In, AnyView Out>
 RequestFor<In, Out> checked_complex(char const* function, In const& in, Out const& out,
                                     FftOptions const& options) {
   static_assert(is_complex<ElementOf<Out>> && FloatingScalar<ElementOf<Out>> &&
@@ -88,8 +73,12 @@ RequestFor<In, Out> checked_complex(char const* function, In const& in, Out cons
   check_types<Space, In, Out>();
   Shape const shape = checked_shape(function, in, out);
   if (!are_same_elements(in, out)) require_apart(function, "the input", in, "the output", out);
-  return {as_scalars(in.data()), as_scalars(out.data()), shape,
-          checked_axes(function, options.axes, rank_of<In>), options.norm};
+  return {as_scalars(in.data()),
+          as_scalars(out.data()),
+          shape,
+          checked_axes(function, options.axes, rank_of<In>),
+          options.norm,
+          Inverse};
 }
 
 template <AnyView Signal, AnyView Spectrum>
@@ -136,7 +125,7 @@ RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& 
     require_half_spectrum(function, in, out, axes.last);
   }
   require_apart(function, "the input", in, "the output", out);
-  return {as_scalars(in.data()), as_scalars(out.data()), shape, axes, options.norm};
+  return {as_scalars(in.data()), as_scalars(out.data()), shape, axes, options.norm, Inverse};
 }
 
 /// The elements of the full convolution that a mode keeps.

@@ -9,17 +9,21 @@
 
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/checks.hpp"
+#include "emmer/fft/request.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
-/// Innermost axis first. It has the size of a length, since it stands for one in the plans' cache.
+/// Innermost axis first. It has the size of a length, since it stands for one in the TableCache.
 struct GridShape {
   static constexpr int max_axes = max_rank - 1;
 
   std::int16_t extents[max_axes] = {1, 1, 1};  ///< Of the real side, if there is one.
   std::int8_t complex_axes = 0;                ///< A bit for each that has a complex transform.
   std::int8_t halved = -1;
+
+  static GridShape of_line(Index length) {
+    return {.extents = {static_cast<std::int16_t>(length), 1, 1}};
+  }
 
   int complex_extent(int axis) const {
     return axis == halved ? extents[axis] / 2 + 1 : extents[axis];
@@ -37,12 +41,6 @@ struct GridShape {
 struct Grids {
   GridShape shape;
   ChosenAxes inside;  ///< The View's axes that make a grid. The last is the innermost.
-
-  /// The chosen axes that a grid does not have.
-  ChosenAxes rest_of(ChosenAxes axes) const {
-    for (int axis = 0; axis < max_rank; ++axis) axes.has[axis] &= !inside.has[axis];
-    return axes;
-  }
 
   /// A batch whose lines are the grids.
   template <class In, class Out>
@@ -71,7 +69,7 @@ inline int axis_with_strides(Shape const& shape, Index in_stride, Index out_stri
 /// a shape, of which there will then be `count`.
 template <class In, class Out, class Joins>
 std::optional<Grids> grow_grids(Request<In, Out> const& request, Joins const& joins) {
-  constexpr bool is_real = !std::is_same_v<In, Out>;
+  constexpr bool is_real = Request<In, Out>::is_real;
   Index count = 1;
   for (Dimension const& dimension : request.shape) count *= dimension.extent;
 

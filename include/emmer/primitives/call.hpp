@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "emmer/backend/kokkos_quirks.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/region.hpp"

@@ -8,7 +8,6 @@
 #include "emmer/primitives/launch.hpp"
 #include "emmer/primitives/offsets.hpp"
 #include "emmer/sort/arrays.hpp"
-#include "emmer/sort/copy.hpp"
 #include "emmer/sort/cpu/bitonic.hpp"
 #include "emmer/sort/cpu/lines.hpp"
 #include "emmer/sort/cpu/sort.hpp"
@@ -35,46 +34,47 @@ void bitonic(Context<Space>& context, Pairs<Key, Value> const& pairs, Index leng
   }
 }
 
+// These three take the types that canonical.hpp gives.
+
 template <Stability Ties, class Space, class Key, class Value, class Order>
-void sort_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
-                Order const& order) {
-  using Known = KnownOrder<Key, Order>;
+void dispatch_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+                    Order const& order) {
   if (length < 2) return;
   if constexpr (backend::is_gpu<Space>) {
     if (length <= settings_of<SortSettings>(context).gpu_counting_length) {
-      counting_sort_gpu<Ties>(context, pairs, length, recognized<Key>(order));
-    } else if constexpr (is_ranked<Key, Known>) {
-      radix_sort_gpu<Known>(context, pairs, length, radix_portion_tiles<Key, Value, Known>(length));
+      counting_sort_gpu<Ties>(context, pairs, length, order);
+    } else if constexpr (is_ranked<Key, Order>) {
+      radix_sort_gpu<Order>(context, pairs, length, radix_portion_tiles<Key, Value, Order>(length));
     } else {
       sort_rows_gpu<Ties>(context, suffixes(pairs), 1, length, order);
     }
   } else {
-    sort_cpu<Ties>(context, pairs, length, recognized<Key>(order));
+    sort_cpu<Ties>(context, pairs, length, order);
   }
 }
 
 template <Stability Ties, class Space, class Key, class Value, class Order>
-void sort_each_row(Context<Space>& context, PairLines<Key, Value> const& lines, Index rows,
+void dispatch_rows(Context<Space>& context, PairLines<Key, Value> const& lines, Index rows,
                    Index length, Order const& order) {
   if (rows == 0 || length < 2) return;
   if constexpr (backend::is_gpu<Space>) {
     // A row this long keeps the whole device busy in a radix sort, which beats its many merges.
-    if constexpr (is_ranked<Key, KnownOrder<Key, Order>>) {
+    if constexpr (is_ranked<Key, Order>) {
       if (length >= 8 * backend::resident_threads(context.space()) && lines.keys.stride == 1) {
         for (Index row = 0; row < rows; ++row)
-          sort_array<Ties>(context, lines.line(row), length, order);
+          dispatch_array<Ties>(context, lines.line(row), length, order);
         return;
       }
     }
-    sort_rows_gpu<Ties>(context, lines, rows, length, recognized<Key>(order));
+    sort_rows_gpu<Ties>(context, lines, rows, length, order);
   } else {
-    sort_lines_cpu<Ties>(context, lines, RowLines{rows, length}, recognized<Key>(order));
+    sort_lines_cpu<Ties>(context, lines, RowLines{rows, length}, order);
   }
 }
 
 template <Stability Ties, class Space, class Key, class Value, class Offset, class Order>
-void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
-                   Strided<Offset const> offsets, Index segments, Order const& order) {
+void dispatch_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Index length,
+                       Strided<Offset const> offsets, Index segments, Order const& order) {
   if (segments < 1) return;
   // A GPU checks the offsets as it bins them.
   if (!backend::is_gpu<Space> || length < 2) {
@@ -83,32 +83,11 @@ void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Inde
   }
   if (length < 2) return;
   if constexpr (backend::is_gpu<Space>) {
-    sort_segments_gpu<Ties>(context, pairs, length, offsets, segments, recognized<Key>(order));
+    sort_segments_gpu<Ties>(context, pairs, length, offsets, segments, order);
   } else {
     sort_lines_cpu<Ties>(context, suffixes(pairs), SegmentLines<Offset>{segments, offsets, length},
-                         recognized<Key>(order));
+                         order);
   }
-}
-
-template <class Key, class Place>
-struct NumberKey {
-  Strided<Key const> keys;
-  Pairs<Key, Place> numbered;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    numbered.keys[i] = keys[i];
-    numbered.values[i] = static_cast<Place>(i);
-  }
-};
-
-template <class Space, class Key, class Place, class Order>
-void sort_places(Context<Space>& context, Strided<Key const> keys, Strided<Place> places,
-                 Index length, Order const& order) {
-  HeldArrays held(context);
-  Pairs<Key, Place> const numbered{{held.template take<Key>(length)}, places};
-  launch_elements(context.space(), "emmer::sort::number_keys", length,
-                  NumberKey<Key, Place>{keys, numbered});
-  sort_array<Stability::stable>(context, numbered, length, order);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::sorting

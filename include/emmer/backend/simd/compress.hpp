@@ -10,8 +10,12 @@
 #include "emmer/backend/simd/vector.hpp"
 
 #if defined(__SSE2__) && !defined(EMMER_DEVICE_PASS)
-#include <immintrin.h>
 #define EMMER_X86_VECTORS
+#ifdef __AVX2__
+#include <immintrin.h>
+#else
+#include <emmintrin.h>  // The whole set takes a second to compile.
+#endif
 #endif
 
 namespace emmer::detail::inline EMMER_ISA::simd {
@@ -21,16 +25,18 @@ template <class V>
 EMMER_HOST_INLINE unsigned greater_lanes(V const& a, V const& b) {
 #ifdef EMMER_X86_VECTORS
   constexpr bool wide = sizeof(LaneOf<V>) == 8;
-  if constexpr (sizeof(V) == 64) {
+  if constexpr (sizeof(V) == 16) {
+    return wide ? _mm_movemask_pd(__m128d(a > b)) : _mm_movemask_ps(__m128(a > b));
+#ifdef __AVX2__
+  } else if constexpr (sizeof(V) == 32) {
+    return wide ? _mm256_movemask_pd(__m256d(a > b)) : _mm256_movemask_ps(__m256(a > b));
+  } else {
     unsigned mask = wide ? _mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b))
                          : _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
     // Under sanitizers, g++ 12 can spill the narrow mask and read it back wider, with stale bits.
     asm("" : "+r"(mask));
     return mask;
-  } else if constexpr (sizeof(V) == 32) {
-    return wide ? _mm256_movemask_pd(__m256d(a > b)) : _mm256_movemask_ps(__m256(a > b));
-  } else {
-    return wide ? _mm_movemask_pd(__m128d(a > b)) : _mm_movemask_ps(__m128(a > b));
+#endif
   }
 #else
   return sum_lanes(where(a > b, generate<V>([](int lane) { return LaneOf<V>{1} << lane; })));
@@ -58,7 +64,7 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask)
   constexpr int lanes = lanes_of<V>;
   if constexpr (lanes == 1) {
     return vector;
-#ifdef EMMER_X86_VECTORS
+#if defined(EMMER_X86_VECTORS) && defined(__AVX2__)
   } else if constexpr (sizeof(V) == 64) {
     // The forms with no mask make GCC 12 warn of an uninitialized vector.
     __m128i const order = _mm_loadu_si64(split_orders<lanes, 8>[mask].data());
@@ -85,7 +91,7 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask)
 template <class V, class T>
 EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* back) {
   if constexpr (lanes_of<V> == 16) {
-#ifdef EMMER_X86_VECTORS
+#if defined(EMMER_X86_VECTORS) && defined(__AVX512F__)
     // Compressing straight to memory is very slow on some AMD cores.
     int const count = std::popcount(mask);
     store(front, _mm512_maskz_compress_epi32(_mm512_knot(mask), __m512i(vector)));

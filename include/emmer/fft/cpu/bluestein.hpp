@@ -33,7 +33,7 @@ class Bluestein {
   static Index padded(Index length) { return padded_length(2 * length - 2); }
 
   template <class Space>
-  [[gnu::cold]] Bluestein(Context<Space>& context, Index length)
+  [[gnu::cold]] Bluestein(Index length, Context<Space>& context)
       : chirp_(chirp<Real>(length)), spectrum_(padded(length)) {
     Workload const work{padded(length), 1, 1, backend::threads_of(context.space())};
     Kernel<Real> const& kernel = kernel_for<Real>(context, work);

@@ -46,8 +46,7 @@ class FourStepKernel : public Kernel<Real> {
   static constexpr int lanes = simd::lanes_of<V>;
 
  public:
-  template <class Context>
-  FourStepKernel(Context& /*context*/, Index length) : FourStepKernel(matrix_for(length, lanes)) {}
+  explicit FourStepKernel(Index length) : FourStepKernel(matrix_for(length, lanes)) {}
 
   Index bytes() const {
     return first_.bytes() + second_.bytes() + bytes_of(twiddles_) + bytes_of(tile_factors_) +

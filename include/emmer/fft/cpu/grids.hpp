@@ -6,10 +6,8 @@
 #include <vector>
 
 #include "emmer/backend/intrinsics.hpp"
-#include "emmer/backend/space.hpp"
 #include "emmer/fft/cpu/grid_shape.hpp"
 #include "emmer/fft/cpu/lanes.hpp"
-#include "emmer/fft/cpu/transform.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
@@ -18,8 +16,7 @@ class ComplexGrids {
   using Element = Complex<Real>;
 
  public:
-  template <class Context>
-  [[gnu::cold]] ComplexGrids(Context& /*context*/, Index key) {
+  [[gnu::cold]] explicit ComplexGrids(Index key) {
     auto const shape = backend::bit_cast<GridShape>(key);
     size_ = shape.complex_stride(GridShape::max_axes);
     for (auto& rows : row_of_output_) {
@@ -69,14 +66,5 @@ class ComplexGrids {
   std::vector<RowPlan<Real>> axes_;
   std::vector<int> row_of_output_[2];  // Forward and inverse.
 };
-
-/// `Plan` is ComplexGrids or RealGrids, and each line of the batch is a grid.
-template <class Plan, class Space, class Real, class In, class Out>
-void run_grids(Context<Space>& context, GridShape const& shape, Batch<Real, In, Out> const& batch,
-               bool inverse) {
-  auto const& plan = plan_for<Plan>(context, shape.key());
-  Workload const work = workload_of(batch, backend::threads_of(context.space()));
-  run_groups(context, batch, work, plan, plan.needs(work), inverse);
-}
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

@@ -23,7 +23,7 @@ struct Job {
   }
 };
 
-/// A plan for complex transforms of one length, which runs them too.
+/// The tables for complex transforms of one length, and the code that runs them.
 template <class Real>
 class Kernel {
  public:

@@ -45,9 +45,7 @@ class LaneKernel : public Kernel<Real> {
   static constexpr int lanes = simd::native_lanes<Real>;
 
  public:
-  template <class Context>
-  [[gnu::cold]] LaneKernel(Context& /*context*/, Index length)
-      : plan_(length), chained_(chained_for(length)) {
+  [[gnu::cold]] explicit LaneKernel(Index length) : plan_(length), chained_(chained_for(length)) {
     for (int const inverse : {0, 1}) {
       if (chained_ > 1) chain_order_[inverse].resize(chained_ * length);
       for (int k = 0; k < std::ssize(chain_order_[inverse]); ++k) {

@@ -35,8 +35,7 @@ class Postprocessor {
  public:
   static constexpr Index least_length = 4 * lanes;
 
-  template <class Context>
-  [[gnu::cold]] Postprocessor(Context& /*context*/, Index length)
+  [[gnu::cold]] explicit Postprocessor(Index length)
       : half_(length / 2),
         roots_(length),
         is_long_(length * sizeof(Real) > (256 << 10)),

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/odd.hpp"
 #include "emmer/fft/cpu/postprocess.hpp"
-#include "emmer/fft/cpu/real_grids.hpp"
 #include "emmer/fft/cpu/real_lanes.hpp"
 #include "emmer/fft/cpu/transform.hpp"
 
@@ -29,11 +26,11 @@ class RealTransform {
     inner.length = inner_length(length_);
     if (length_ < Postprocessor<Real>::least_length ||
         (!needs_bluestein<Real>(inner) && prefers_lanes<Real>(inner))) {
-      lanes_ = &plan_for<RealLanes<Real>>(context, length_);
+      lanes_ = &cached<RealLanes<Real>>(context, length_);
       needs_ = lanes_->needs(work);
       return;
     }
-    if (length_ % 2 == 0) postprocessor_ = &plan_for<Postprocessor<Real>>(context, length_);
+    if (length_ % 2 == 0) postprocessor_ = &cached<Postprocessor<Real>>(context, length_);
     needs_ = complex_.emplace(context, work.buffered(inner.length)).needs();
     needs_.label = "emmer::fft::real";
     needs_.group_size = greater(needs_.group_size, lines_to_stage<Real>(work, needs_.cooperative));
@@ -139,38 +136,5 @@ class RealTransform {
   std::optional<ComplexTransform<Real>> complex_;
   Needs needs_;
 };
-
-/// Short lines that lie end to end make grids of a vector's worth, whose transposes are full.
-/// Returns how many lines it took.
-template <class Space, class Real, class In, class Out>
-Index run_chains(Context<Space>& context, Batch<Real, In, Out> batch) {
-  constexpr int chained = simd::native_lanes<Real>;
-  Index const length = batch.along.extent;
-  Index const bins = length / 2 + 1;
-  Index const chains = batch.across.extent / chained;
-  bool const dense = batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
-                     batch.across.in_stride == (is_complex<In> ? bins : length) &&
-                     batch.across.out_stride == (is_complex<Out> ? bins : length);
-  bool const is_short = length > 1 && length * sizeof(Real) <= 96;
-  if (!dense || !is_short || batch.rows() > 1 || chains < chained) return 0;
-
-  batch.along.extent *= chained;
-  batch.across = {chains, chained * batch.across.in_stride, chained * batch.across.out_stride};
-  GridShape const shape{.extents = {static_cast<std::int16_t>(length), chained, 1}, .halved = 0};
-  run_grids<RealGrids<Real>>(context, shape, batch, /*inverse=*/is_complex<In>);
-  return chains * chained;
-}
-
-/// In the direction that the batch's types tell.
-template <class Space, class Real, class In, class Out>
-void transform_real(Context<Space>& context, Batch<Real, In, Out> batch) {
-  if (run_codelet(context, batch, /*inverse=*/is_complex<In>)) return;
-  Index const done = run_chains(context, batch);
-  if (done == batch.across.extent) return;
-  batch.in += done * batch.across.in_stride;
-  batch.out += done * batch.across.out_stride;
-  batch.across.extent -= done;
-  run_batch<RealTransform<Real>>(context, batch, /*inverse=*/is_complex<In>);
-}
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

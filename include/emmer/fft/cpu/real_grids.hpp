@@ -18,11 +18,10 @@ class RealGrids {
   using Element = Complex<Real>;
 
  public:
-  template <class Context>
-  [[gnu::cold]] RealGrids(Context& context, Index key)
+  [[gnu::cold]] explicit RealGrids(Index key)
       : shape_(backend::bit_cast<GridShape>(key)),
         halved_(shape_.extents[shape_.halved]),
-        others_(context, key),
+        others_(key),
         stride_(shape_.complex_stride(shape_.halved)),
         line_rows_(shape_.points() / halved_.length() * halved_.plan().length()),
         row_of_pair_(ceil_div(shape_.points(), 2) + simd::lanes_of<V>) {

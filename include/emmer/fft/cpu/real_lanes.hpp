@@ -15,8 +15,7 @@ class RealLanes {
   using Element = Complex<Real>;
 
  public:
-  template <class Context>
-  [[gnu::cold]] RealLanes(Context& /*context*/, Index length)
+  [[gnu::cold]] explicit RealLanes(Index length)
       : real_(length), row_of_pair_(real_.bins() + simd::lanes_of<V>) {
     for (Index k = 0; 2 * k < length; ++k) row_of_pair_[k] = real_.vector_of_output(2 * k) / 2;
   }

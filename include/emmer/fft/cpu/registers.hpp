@@ -18,8 +18,7 @@ class RegisterKernel : public Kernel<Real> {
   static constexpr int together = Rows < lanes ? 2 : 1;
 
  public:
-  template <class Context>
-  RegisterKernel(Context& /*context*/, Index length) : twiddles_(length, lanes) {}
+  explicit RegisterKernel(Index length) : twiddles_(length, lanes) {}
 
   Index bytes() const { return twiddles_.bytes(); }
 

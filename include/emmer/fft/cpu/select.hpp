@@ -51,7 +51,7 @@ Kernel<Real> const* register_kernel(Context<Space>& context, Index length) {
   if constexpr (splits_in_registers<Real>(Length)) {
     constexpr int lanes = lanes_to_split<Real>(Length);
     using Unrolled = RegisterKernel<simd::Vector<Real, lanes>, Length / lanes>;
-    if (length == Length) return &plan_for<Unrolled>(context, length);
+    if (length == Length) return &cached<Unrolled>(context, length);
   }
   if constexpr (Length < 16 * simd::native_lanes<Real>)
     return register_kernel<Real, 2 * Length>(context, length);
@@ -63,9 +63,9 @@ template <class Real, class Space>
   if (work.contiguous && splits_in_registers<Real>(work.length)) {
     return *register_kernel<Real>(context, work.length);
   }
-  if (prefers_lanes<Real>(work)) return plan_for<LaneKernel<Real>>(context, work.length);
-  if (SplitKernel<Real>::takes(work)) return plan_for<SplitKernel<Real>>(context, work.length);
-  return plan_for<FourStepKernel<Real>>(context, work.length);
+  if (prefers_lanes<Real>(work)) return cached<LaneKernel<Real>>(context, work.length);
+  if (SplitKernel<Real>::takes(work)) return cached<SplitKernel<Real>>(context, work.length);
+  return cached<FourStepKernel<Real>>(context, work.length);
 }
 
 /// A quick length to pad to: a short power of two, or one times 3, 5 or 9.

@@ -29,8 +29,7 @@ class SplitKernel : public Kernel<Real> {
     return work.contiguous && work.length % ways == 0 && rows >= lanes && fills_lanes && fits;
   }
 
-  template <class Context>
-  [[gnu::cold]] SplitKernel(Context& /*context*/, Index length)
+  [[gnu::cold]] explicit SplitKernel(Index length)
       : ways_(ways_for(length)), plan_(length / ways_), twiddles_(length, ways_) {}
 
   Index bytes() const { return plan_.bytes() + twiddles_.bytes(); }

@@ -1,12 +1,8 @@
 #pragma once
 
 #include "emmer/backend/compiler.hpp"
-#include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/workspace.hpp"
-#include "emmer/fft/batch.hpp"
 #include "emmer/fft/cpu/bluestein.hpp"
-#include "emmer/fft/cpu/codelet.hpp"
 #include "emmer/fft/cpu/elementwise.hpp"
 #include "emmer/fft/cpu/select.hpp"
 #include "emmer/fft/cpu/workload.hpp"
@@ -23,7 +19,7 @@ int lines_to_stage(Workload const& work, bool cooperative) {
   return static_cast<int>(clamped(lesser(affordable, work.neighbours), 1, wanted));
 }
 
-/// Complex transforms of any length and layout, for one call. It refers to the Context's plans.
+/// Complex transforms of any length and layout, for one call. It refers to the Context's tables.
 template <class Real>
 class ComplexTransform {
   using Element = Complex<Real>;
@@ -34,7 +30,7 @@ class ComplexTransform {
       : length_(work.length) {
     Workload inner = work;
     if (needs_bluestein<Real>(work)) {
-      bluestein_ = &plan_for<Bluestein<Real>>(context, length_);
+      bluestein_ = &cached<Bluestein<Real>>(context, length_);
       inner = work.buffered(Bluestein<Real>::padded(length_));
       pitch_ = inner.length;
     } else if (lines_to_stage<Element>(work, work.is_cooperative()) > 1 &&
@@ -91,46 +87,5 @@ class ComplexTransform {
   int kernel_group_ = 1;
   Needs needs_;
 };
-
-/// Gives each group of a batch to `transform.run`.
-template <class Space, class Real, class In, class Out, class Transform>
-void run_groups(Context<Space>& context, Batch<Real, In, Out> const& batch, Workload const& work,
-                Transform const& transform, Needs const& needs, bool inverse) {
-  Index const rows = scratch_rows_for(batch, needs, work.threads);
-  Resources<Real> const resources{HostExecutor(&context.space()),
-                                  workspace<Row<Real>>(context, rows)};
-  if (is_rehearsing(context)) return;
-  for_each_group(
-      batch, needs, resources,
-      [&](Lines<In const> in, Lines<Out> out, auto const& group, Resources<Real> const& own) {
-        transform.run(Job<In, Out>{in, out, group.count, batch.scale, inverse, work.prefetch}, own);
-      });
-}
-
-/// Runs a batch through a ComplexTransform or a RealTransform.
-template <class Transform, class Space, class Real, class In, class Out>
-void run_batch(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  Workload const work = workload_of(batch, backend::threads_of(context.space()));
-  Transform const transform(context, work);
-  run_groups(context, batch, work, transform, transform.needs(), inverse);
-}
-
-/// Runs the batch if a Codelet takes it, and tells whether so.
-template <class Space, class Real, class In, class Out>
-bool run_codelet(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  if (!Codelet<In, Out>::takes(batch)) return false;
-  Codelet<In, Out> const transform(batch.along.extent);
-  run_groups(context, batch, workload_of(batch, backend::threads_of(context.space())), transform,
-             transform.needs(), inverse);
-  return true;
-}
-
-template <class Space, class Real>
-void transform(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
-  // Where both can take a length, the kernel that splits it across the lanes is the quicker.
-  bool const splits = batch.along.in_stride == 1 && splits_in_registers<Real>(batch.along.extent);
-  if (!splits && run_codelet(context, batch, inverse)) return;
-  run_batch<ComplexTransform<Real>>(context, batch, inverse);
-}
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::cpu

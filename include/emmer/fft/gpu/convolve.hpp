@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emmer/core/context.hpp"
+#include "emmer/core/workspace.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/stockham/circular.hpp"
 
@@ -22,13 +23,13 @@ struct Framing {
 };
 
 /// Real data goes in pairs where one pass can take them, which halves the work.
-template <class Space, class Scalar>
-Framing framing_for(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
+template <class Scalar>
+Framing framing_for(TableCache& cache, Convolutions<Scalar> const& convolutions) {
   using Real = RealOf<Scalar>;
   Index const length = convolutions.batch.along.extent;
   if (convolutions.circular && is_smooth(length)) {
     bool const in_pairs = !is_complex<Scalar> && length % 2 == 0 &&
-                          convolves_in_one_pass<Real>(context, length / 2, true);
+                          convolves_in_one_pass<Real>(cache, length / 2, true);
     return {in_pairs ? length / 2 : length, in_pairs, false};
   }
   Index const least = convolutions.circular ? 2 * length - 1 : convolutions.least_padded_length();
@@ -40,10 +41,10 @@ Framing framing_for(Context<Space>& context, Convolutions<Scalar> const& convolu
     return blocks;
   }
   if constexpr (!is_complex<Scalar>) {
-    Index const pairs = plan_for<PaddingPlan<Real>>(context, ceil_div(least, 2)).staged_length;
+    Index const pairs = cache.get<PaddedLengths<Real>>(ceil_div(least, 2)).staged_length;
     if (pairs > 0) return {pairs, true, convolutions.circular};
   }
-  return {plan_for<PaddingPlan<Real>>(context, least).length, false, convolutions.circular};
+  return {cache.get<PaddedLengths<Real>>(least).length, false, convolutions.circular};
 }
 
 template <class Scalar, class T>
@@ -90,8 +91,8 @@ struct UnrollFilters {
 
 /// Leaves the spectra in `room`, and tells `job` where they are.
 template <class Space, class Scalar, class Real>
-void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convolutions,
-                     Framing const& framing, Real* room, StockhamPass<Real>& job) {
+void schedule_spectra(Scheduler<Space> const& scheduler, Convolutions<Scalar> const& convolutions,
+                      Framing const& framing, Real* room, StockhamPass<Real>& job) {
   constexpr Index reals = reals_in<Scalar>;
   auto const& batch = convolutions.batch;
   auto const dimensions = dimensions_of(batch);
@@ -105,17 +106,18 @@ void prepare_filters(Context<Space>& context, Convolutions<Scalar> const& convol
   auto const spectra = IntermediateBuffer<Real>::dense(filters, framing.samples(), room);
   filters = spectra.as_output_of(filters);
   if (framing.unrolled) {
-    launch_elements(context.space(), "emmer::fft::unroll_filter",
-                    count_transforms(filters) * framing.length,
-                    UnrollFilters<Scalar>{filters, batch.along.filter_stride * reals,
-                                          convolutions.filter_length, batch.along.extent, framing});
+    scheduler.launches.add_elements(
+        "emmer::fft::unroll_filter", count_transforms(filters) * framing.length,
+        UnrollFilters<Scalar>{filters, batch.along.filter_stride * reals,
+                              convolutions.filter_length, batch.along.extent, framing});
     filters = spectra.as_input_of(filters);
   }
   if (framing.in_pairs) {
-    filters.epilogue.postprocess = {framing.length, roots_for<Real>(context, framing.samples())};
+    filters.epilogue.postprocess = {framing.length,
+                                    roots_for<Real>(scheduler.context, framing.samples())};
     filters.epilogue.to_pair_filter = true;
   }
-  transform_filters(context, filters, framing.length);
+  schedule_filters(scheduler, filters, framing.length);
 
   job.filter = {reinterpret_cast<AlignedComplex<Real> const*>(room), spectra.operand.step / 2,
                 framing.in_pairs ? framing.length : 0};
@@ -145,7 +147,7 @@ StockhamPass<RealOf<Scalar>> job_for(Convolutions<Scalar> const& convolutions,
 /// Overlap-save. Each block gives `hop` outputs, from those samples and the overlap before them.
 /// The first and the last blocks have windows of their own, and so a launch each.
 template <class Space, class Scalar, class Real>
-void convolve_blocks(Context<Space>& context, Convolutions<Scalar> const& convolutions,
+void schedule_blocks(Scheduler<Space> const& scheduler, Convolutions<Scalar> const& convolutions,
                      Framing const& framing, StockhamPass<Real> const& whole) {
   Index const hop = framing.hop;
   Index const overlap = framing.samples() - hop;
@@ -160,7 +162,8 @@ void convolve_blocks(Context<Space>& context, Convolutions<Scalar> const& convol
     std::copy_n(whole.axes, batch_axes, job.axes);
     Index const elements = framing.in_pairs ? hop / 2 : hop;
     job.axes[batch_axes] = {blocks, {elements * job.in.step, elements * job.out.step}};
-    convolve_circular<Space, Real>(context, job, framing.length, nullptr);
+    schedule_convolution<Space, Real>(scheduler, "emmer::fft::overlap_save", job, framing.length,
+                                      nullptr);
     start += blocks * hop;
   }
 }
@@ -168,15 +171,23 @@ void convolve_blocks(Context<Space>& context, Convolutions<Scalar> const& convol
 template <class Space, class Scalar>
 void convolve(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   using Real = RealOf<Scalar>;
-  Framing const framing = framing_for(context, convolutions);
+  auto& cache = resource<TableCache>(context);
+  Framing const framing = framing_for(cache, convolutions);
   StockhamPass<Real> job = job_for(convolutions, framing, 0, convolutions.batch.along.extent,
                                    {convolutions.first, convolutions.first + convolutions.count});
   Index const filters = convolutions.shares_filter() ? 1 : count_transforms(job);
   auto const [spectra, room] = workspace_arrays<Complex<Real>, Complex<Real>>(
-      context, filters * framing.samples(), room_to_convolve(context, job, framing.length));
-  prepare_filters(context, convolutions, framing, reinterpret_cast<Real*>(spectra), job);
-  if (framing.hop > 0) return convolve_blocks(context, convolutions, framing, job);
-  convolve_circular(context, job, framing.length, reinterpret_cast<Real*>(room));
+      context, filters * framing.samples(), workspace_to_convolve(cache, job, framing.length));
+  LaunchList<Space> launches;
+  Scheduler<Space> const scheduler{context, launches};
+  schedule_spectra(scheduler, convolutions, framing, reinterpret_cast<Real*>(spectra), job);
+  if (framing.hop > 0) {
+    schedule_blocks(scheduler, convolutions, framing, job);
+  } else {
+    schedule_convolution(scheduler, "emmer::fft::convolve", job, framing.length,
+                         reinterpret_cast<Real*>(room));
+  }
+  launches.enqueue(context.space());
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -12,12 +12,15 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/gpu/stockham/tables.hpp"
-#include "emmer/fft/gpu/stockham/tile.hpp"
+#include "emmer/fft/gpu/place.hpp"
+#include "emmer/fft/gpu/scheduler.hpp"
+#include "emmer/fft/gpu/table.hpp"
+#include "emmer/fft/math/butterfly.hpp"
 #include "emmer/fft/math/factors.hpp"
+#include "emmer/fft/math/roots.hpp"
 #include "emmer/primitives/divisor.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -156,8 +159,8 @@ struct DirectKernel {
 /// For each thread of a DFT, each input n from 1 to length / 2, and each of the thread's outputs k:
 /// root n k. It is halved where n is its own mirror image, and so is counted twice.
 template <class Real, class Space>
-struct DirectPlan : Table<Real, Space> {
-  DirectPlan(Context<Space>& context, Index length)
+struct DirectRoots : Table<Real, Space> {
+  DirectRoots(Index length, Context<Space>& context)
       : Table<Real, Space>(context.space(), entries(length)) {}
 
   static std::vector<Complex<Real>> entries(Index length) {
@@ -200,21 +203,21 @@ bool suits_direct_kernel(Batch<Real, In, Out> const& batch) {
 }
 
 template <class Space, class Real, class In, class Out>
-void launch_direct(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
+void schedule_direct(Scheduler<Space> const& scheduler, Batch<Real, In, Out> const& batch,
+                     bool inverse) {
   using Kernel = DirectKernel<Real, In, Out>;
   Index const length = batch.along.extent;
   int const parts = threads_a_direct_dft(length);
   int const width = Kernel::least_width * (parts <= 2 ? 2 : 1);
   Kernel const kernel{batch,
-                      plan_for<DirectPlan<Real, Space>>(context, length).data(),
+                      scheduler.template tables<DirectRoots<Real, Space>>(length).data(),
                       Real(inverse ? -1 : 1),
                       Divisor::of(elements_opposite<Out>(length)),
                       Divisor::of(elements_opposite<In>(length)),
                       Divisor::of(width),
                       width * parts};
-  if (is_rehearsing(context)) return;
-  launch_teams(context.space(), "emmer::fft::direct", batch.groups(width),
-               width * direct_scratch_bytes<In, Out>(length), kernel);
+  scheduler.launches.add_teams("emmer::fft::direct", batch.groups(width),
+                               width * direct_scratch_bytes<In, Out>(length), kernel);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -10,12 +10,14 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/fft/batch.hpp"
-#include "emmer/fft/gpu/stockham/tables.hpp"
-#include "emmer/fft/gpu/stockham/tile.hpp"
+#include "emmer/fft/gpu/place.hpp"
+#include "emmer/fft/gpu/scheduler.hpp"
+#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
+#include "emmer/fft/math/roots.hpp"
 #include "emmer/primitives/divisor.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -166,8 +168,8 @@ struct OddPowerKernel {
 /// For each stage, whose transforms so far have length `done`, entry r done + k - 1 is the twiddle
 /// of register r at element k.
 template <class Real, class Space>
-struct OddPowerPlan : Table<Real, Space> {
-  OddPowerPlan(Context<Space>& context, Index length)
+struct OddPowerTwiddles : Table<Real, Space> {
+  OddPowerTwiddles(Index length, Context<Space>& context)
       : Table<Real, Space>(context.space(), entries(length)) {}
 
   static std::vector<Complex<Real>> entries(Index length) {
@@ -191,26 +193,25 @@ inline bool suits_odd_power_kernel(Index length) {
 }
 
 template <int Prime = 3, class Space, class Real>
-void launch_odd_power(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
+void schedule_odd_power(Scheduler<Space> const& scheduler, Batch<Real> const& batch, bool inverse) {
   using Kernel = OddPowerKernel<Prime, Real>;
   auto const length = static_cast<int>(batch.along.extent);
   if constexpr (Prime < 7) {
-    if (length % Prime != 0) return launch_odd_power<Prime + 2>(context, batch, inverse);
+    if (length % Prime != 0) return schedule_odd_power<Prime + 2>(scheduler, batch, inverse);
   }
   int stages = 0;
   for (int done = 1; done < length; done *= Prime) ++stages;
   int const gap = length / Kernel::registers;
   int const width = greater(Kernel::usual_threads / gap, 1);
   Kernel const kernel{batch,
-                      plan_for<OddPowerPlan<Real, Space>>(context, length).data(),
+                      scheduler.template tables<OddPowerTwiddles<Real, Space>>(length).data(),
                       Real(inverse ? -1 : 1),
                       Divisor::of(gap),
                       (stages - 1) % Kernel::stages_a_round + 1,
                       width,
                       static_cast<int>(round_up(width * gap, 32))};
-  if (is_rehearsing(context)) return;
-  launch_teams(context.space(), "emmer::fft::odd_power", batch.groups(width),
-               width * length * Kernel::cell_bytes, kernel);
+  scheduler.launches.add_teams("emmer::fft::odd_power", batch.groups(width),
+                               width * length * Kernel::cell_bytes, kernel);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

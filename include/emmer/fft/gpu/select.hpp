@@ -1,85 +1,160 @@
 #pragma once
 
-// Chooses among the kernels for contiguous data, and the general one. Costs are those of
-// mixed_radix_cost.hpp.
+// Kernel selection. It is host code that needs no device, only a description of one.
 
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 
 #include "emmer/backend/memory.hpp"
-#include "emmer/core/context.hpp"
+#include "emmer/fft/gpu/choice.hpp"
+#include "emmer/fft/gpu/cost_table.hpp"
 #include "emmer/fft/gpu/direct.hpp"
-#include "emmer/fft/gpu/mixed_radix/launch.hpp"
+#include "emmer/fft/gpu/mixed_radix/search.hpp"
 #include "emmer/fft/gpu/odd_power.hpp"
-#include "emmer/fft/gpu/power_of_two/complex.hpp"
 #include "emmer/fft/gpu/power_of_two/real.hpp"
 #include "emmer/fft/gpu/stockham/cost.hpp"
-#include "emmer/fft/grid_shape.hpp"
+#include "emmer/fft/gpu/stockham/job.hpp"
+#include "emmer/fft/steps.hpp"
+#include "emmer/fft/table_cache.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-/// Of the direct kernel where it suits, or else of the general one.
-template <class Space, class Real, class In, class Out>
-double cost_without_mixed_radix(Context<Space>& context, Batch<Real, In, Out> const& batch) {
-  constexpr bool is_real = !std::is_same_v<In, Out>;
-  Index const length = batch.along.extent;
-  if (suits_direct_kernel(batch)) return (is_real ? 1.3 : 0.75) * static_cast<double>(length) + 44;
-  if (!is_real) return general_cost<Real>(context, length);
-  if (length % 2 != 0) return 1.8 * general_cost<Real>(context, length);
-  return (is_complex<Out> ? 1.28 : 1.47) * general_cost<Real>(context, length / 2);
-}
+/// What selection asks of a device, for one precision.
+struct Device {
+  int longest_power_of_two;
+  int offered_scratch_bytes;  ///< To each of the mixed-radix kernel's teams.
+  CostTable const* costs;
 
-template <class In, class Out>
-bool are_aligned(In const* in, Out const* out) {
-  return backend::is_aligned(in, sizeof(In)) && backend::is_aligned(out, sizeof(Out));
-}
-
-/// Runs the batch if it is contiguous and a kernel for that is the quickest, and tells whether so.
-template <class Space, class Real, class In, class Out>
-bool run_selected_kernel(Context<Space>& context, Batch<Real, In, Out> const& batch, bool inverse) {
-  auto const [length, in_stride, out_stride, unused] = batch.along;
-  if (in_stride != 1 || out_stride != 1 || length > max_mixed_radix_points ||
-      !are_aligned(batch.in, batch.out))
-    return false;
-  if constexpr (std::is_same_v<In, Out>) {
-    if (suits_power_of_two_kernel(context.space(), batch)) {
-      launch_power_of_two(context, batch, inverse);
-      return true;
-    }
-    if (suits_odd_power_kernel(length)) {
-      launch_odd_power(context, batch, inverse);
-      return true;
-    }
-  } else if (suits_real_power_of_two_kernel(context.space(), batch)) {
-    launch_real_power_of_two(context, batch);
-    return true;
+  /// Every device takes the H100's costs, since no other has been measured.
+  template <class Real, class Space>
+  static Device of(Space const& space) {
+    using Kernel = MixedRadixKernel<Real, Complex<Real>, Complex<Real>>;
+    return {longest_compiled<Real>(space), backend::offered_scratch_bytes<Space, Kernel>(),
+            &h100_costs};
   }
-  GridShape const line{.extents = {static_cast<std::int16_t>(length), 1, 1}};
-  if (length > max_radix &&
-      mixed_radix_cost<Real, In, Out>(context, line) < cost_without_mixed_radix(context, batch)) {
-    launch_mixed_radix(context, line, batch, inverse);
-  } else if (suits_direct_kernel(batch)) {
-    launch_direct(context, batch, inverse);
-  } else {
-    return false;
-  }
-  return true;
-}
+};
 
-/// The grids that the mixed-radix kernel transforms in less time than two passes take.
-template <class Space, class Real>
-std::optional<Grids> find_grids(Context<Space>& context,
-                                Request<Complex<Real>, Complex<Real>> const& request) {
-  constexpr double two_passes = 100;
-  if (!are_aligned(request.in, request.out)) return std::nullopt;
-  return grow_grids(
-      request, [&](GridShape shape, int place, Index extent, bool chosen, Index /*count*/) {
-        if (!chosen || extent * shape.points() > max_mixed_radix_points) return false;
-        shape.extents[place] = static_cast<std::int16_t>(extent);
-        shape.complex_axes |= static_cast<std::int8_t>(1 << place);
-        return place == 0 ||
-               mixed_radix_cost<Real, Complex<Real>, Complex<Real>>(context, shape) < two_passes;
-      });
-}
+template <class Real>
+class Selector {
+  using Element = Complex<Real>;
+
+ public:
+  /// `cache` keeps the results of searches, which hold for this device alone.
+  Selector(TableCache& cache, Device const& device) : cache_(cache), device_(device) {}
+
+  template <class In, class Out>
+  Choice choose(TransformStep<In, Out> const& step) const {
+    if (step.grid) return {Algorithm::mixed_radix};
+    auto const& batch = step.batch;
+    for (Algorithm const algorithm : {Algorithm::power_of_two, Algorithm::odd_power}) {
+      if (takes(algorithm, batch)) return {algorithm};
+    }
+    bool const has_direct = takes(Algorithm::direct, batch);
+    if (takes(Algorithm::mixed_radix, batch) &&
+        layout<In, Out>(GridShape::of_line(batch.along.extent)).cost <
+            (has_direct ? (std::is_same_v<In, Out> ? 0.75 : 1.3) *
+                                  static_cast<double>(batch.along.extent) +
+                              44
+                        : stockham_cost(batch)))
+      return {Algorithm::mixed_radix};
+    return has_direct ? Choice{Algorithm::direct} : choose_stockham(step);
+  }
+
+  /// Whether one of the kernels for contiguous lines can take a batch.
+  template <class In, class Out>
+  bool takes(Algorithm algorithm, Batch<Real, In, Out> const& batch) const {
+    constexpr bool is_real = !std::is_same_v<In, Out>;
+    auto const [length, in_stride, out_stride, unused] = batch.along;
+    if (in_stride != 1 || out_stride != 1 || !are_aligned(batch.in, batch.out)) return false;
+    if (algorithm == Algorithm::odd_power) return !is_real && suits_odd_power_kernel(length);
+    if (algorithm == Algorithm::direct) return suits_direct_kernel(batch);
+    if (algorithm == Algorithm::mixed_radix) {
+      return length > max_radix && length <= max_mixed_radix_points &&
+             layout<In, Out>(GridShape::of_line(length)).exists();
+    }
+    return is_power_of_two(length) && complex_length(batch) <= device_.longest_power_of_two &&
+           (!is_real || (length >= 2 * min_compiled_pairs && has_aligned_pairs(batch)));
+  }
+
+  /// The quickest way with the Stockham kernel.
+  template <class In, class Out>
+  Choice choose_stockham(TransformStep<In, Out> const& step) const {
+    StockhamPass<Real> const job = job_of(step);
+    Index const length = complex_length(step.batch);
+    Postprocessing postprocessing = Postprocessing::none;
+    if (!is_complex<In> && length < step.batch.along.extent)
+      postprocessing =
+          can_stage(step.batch, length) ? Postprocessing::fused : Postprocessing::apart;
+    if (cost_of(length).is_bluestein) {
+      return {Algorithm::bluestein, postprocessing,
+              workspace_to_convolve(cache_, job, bluestein_length<Real>(cache_, length))};
+    }
+    int const capacity = cache_.get<Radices>(length).template capacity<Real>(false, false);
+    bool const output_has_room = job.in.data != job.out.data && job.out.im.positions.end == length;
+    // Two passes are quicker than one whose tiles would use less than a sector of each row.
+    bool const too_narrow = job.axes[0].stride.out < job.out.step &&
+                            capacity < job.axes[0].extent && capacity * sizeof(Element) < 32;
+    bool const prefers_passes = too_narrow && output_has_room &&
+                                postprocessing != Postprocessing::fused &&
+                                !cache_.get<PassLengths<Real>>(length).lengths.empty();
+    if (capacity > 0 && !prefers_passes) return {Algorithm::stockham, postprocessing};
+    return {Algorithm::multi_pass, postprocessing,
+            output_has_room ? 0 : count_transforms(job) * length};
+  }
+
+  /// The grids that the mixed-radix kernel transforms in less time than two passes take.
+  std::optional<Grids> find_grids(Request<Element, Element> const& request) const {
+    if (!are_aligned(request.in, request.out)) return std::nullopt;
+    return grow_grids(
+        request, [&](GridShape shape, int place, Index extent, bool chosen, Index /*count*/) {
+          if (!chosen || extent * shape.points() > max_mixed_radix_points) return false;
+          shape.extents[place] = static_cast<std::int16_t>(extent);
+          shape.complex_axes |= static_cast<std::int8_t>(1 << place);
+          return place == 0 || layout<Element, Element>(shape).cost < device_.costs->two_passes;
+        });
+  }
+
+  template <class In, class Out>
+  QuickestLayout<Real, In, Out> const& layout(GridShape const& shape) const {
+    return cache_.get<QuickestLayout<Real, In, Out>>(shape.key(), device_.offered_scratch_bytes,
+                                                     *device_.costs);
+  }
+
+ private:
+  template <class In, class Out>
+  static bool are_aligned(In const* in, Out const* out) {
+    return backend::is_aligned(in, sizeof(In)) && backend::is_aligned(out, sizeof(Out));
+  }
+
+  StockhamCost<Real> const& cost_of(Index length) const {
+    return cache_.get<StockhamCost<Real>>(length, cache_, *device_.costs);
+  }
+
+  template <class In, class Out>
+  double stockham_cost(Batch<Real, In, Out> const& batch) const {
+    StockhamRates const& rates = device_.costs->stockham;
+    double const cost = cost_of(complex_length(batch)).cost;
+    if (std::is_same_v<In, Out>) return cost;
+    if (batch.along.extent % 2 != 0) return rates.odd_real * cost;
+    return (is_complex<Out> ? rates.real : rates.inverse_real) * cost;
+  }
+
+  /// Whether scratch holds the pairs whose mirror images post-processing needs. Where threads write
+  /// from their registers, the upper half will do.
+  template <class In, class Out>
+  bool can_stage(Batch<Real, In, Out> const& batch, Index pairs) const {
+    if (cost_of(pairs).is_bluestein)
+      return convolves_in_one_pass<Real>(cache_, bluestein_length<Real>(cache_, pairs), true);
+    bool const writes_from_registers = batch.along.in_stride == 1 && batch.along.out_stride == 1 &&
+                                       backend::is_aligned(batch.out, sizeof(Element));
+    auto const& radices = cache_.get<Radices>(pairs);
+    return writes_from_registers ? radices.template can_stage_half<Real>()
+                                 : radices.template capacity<Real>(false, true) > 0;
+  }
+
+  TableCache& cache_;
+  Device device_;
+};
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

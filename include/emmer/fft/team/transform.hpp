@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/backend/kokkos_quirks.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"

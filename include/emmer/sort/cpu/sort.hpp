@@ -59,7 +59,10 @@ void sort_dense_cpu(Context<Space>& context, DensePairs<Key, Value> data, Index 
     Index const room = suits_quicksort<Ties, Key, Value, Order> ? 0 : length;
     auto const [keys, values] = workspace_arrays<Key, Value>(context, room, room);
     DensePairs<Key, Value> const spare{keys, {values}};
-    launch_range(space, "emmer::sort::one_thread", 1,
+    char const* const label = suits_quicksort<Ties, Key, Value, Order> ? "emmer::sort::quicksort"
+                              : is_ranked<Key, Order>                  ? "emmer::sort::radix_sort"
+                                                                       : "emmer::sort::merge_sort";
+    launch_range(space, label, 1,
                  [&](Index) { sort_on_this_thread<Ties>(data, spare, length, order); });
   } else if constexpr (suits_quicksort<Ties, Key, Value, Order>) {
     ParallelQuicksort<Space, Key, Order>(context, workers).sort(data.keys, length);

@@ -64,6 +64,7 @@ template <class Key, class Value, class Order>
 struct CountInTile {
   using Merge = ScratchMerge<Key, Order>;
   using Handle = typename Merge::Handle;
+  static constexpr char const* label = "emmer::sort::count_in_tiles";
   static constexpr int threads = counting_tile;
   static constexpr int resident_teams = 1;
   static constexpr bool tracks_origins = has_values<Value> || !Merge::keys_fit;
@@ -191,6 +192,7 @@ template <class Key, class Order>
 struct NetworkInTile {
   using Items = ScalarItems<Key, NoValue, Order>;
   using Rank = typename Items::Rank;
+  static constexpr char const* label = "emmer::sort::network_in_tiles";
   static constexpr int threads = counting_tile;
   static constexpr int resident_teams = 1;
 
@@ -327,8 +329,7 @@ void counting_sort_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
     sorted_tiles = {{keys}, {values}};
     claims = Claims{words, finished};
   }
-  launch_teams(context.space(), "emmer::sort::count_in_tiles", tiles,
-               sizeof(typename InTile::Scratch),
+  launch_teams(context.space(), InTile::label, tiles, sizeof(typename InTile::Scratch),
                InTile{pairs, sorted_tiles, static_cast<int>(length), order, claims});
   if (tiles == 1) return;
   launch_teams(context.space(), "emmer::sort::count_across_tiles",

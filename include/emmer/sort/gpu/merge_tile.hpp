@@ -22,6 +22,7 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   using Merge::run_bits;
   using Merge::threads;
 
+  static constexpr char const* label = "emmer::sort::merge_tiles";
   static constexpr int bits = ceil_log2(Merge::capacity);
   static constexpr bool tracks_origins = has_values<Value> || !Merge::keys_fit;
   static constexpr int resident_teams(bool /*regular*/) { return 4; }

@@ -17,6 +17,7 @@ struct NetworkSorter {
   using Network = TileKernel<Items, true>;
   using Item = typename Items::Item;
 
+  static constexpr char const* label = "emmer::sort::network_tiles";
   static constexpr int bits = Network::Shape::bits;
   static constexpr int threads = Network::threads;
 

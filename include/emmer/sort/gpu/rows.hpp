@@ -130,7 +130,7 @@ void sort_rows_gpu(Context<Space>& context, PairLines<Key, Value> const& lines, 
   int const level = slot_level(static_cast<int>(lesser<Index>(length, run)));
   RowPieces const runs{ceil_div(rows, 1 << (Sorter::bits - level)), ceil_div(length, run),
                        interleaved};
-  launch_teams(context.space(), "emmer::sort::sort_tiles", runs.count(), Sorter::scratch_bytes,
+  launch_teams(context.space(), Sorter::label, runs.count(), Sorter::scratch_bytes,
                SortTiles<Sorter, RowTiles<Sorter>, Key, Value>{
                    {{order}}, {runs, rows, length, level, levels % 2 == 1}, data});
 

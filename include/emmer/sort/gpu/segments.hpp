@@ -109,7 +109,7 @@ void sort_segments_gpu(Context<Space>& context, Pairs<Key, Value> const& pairs, 
   }
 
   // Slots are over half full, taking a long segment's together. Each bin may end in a partial tile.
-  launch_teams(space, "emmer::sort::sort_tiles", 2 * length / tile_capacity<Sorter> + max_bins,
+  launch_teams(space, Sorter::label, 2 * length / tile_capacity<Sorter> + max_bins,
                Sorter::scratch_bytes,
                SortTiles<Sorter, BinTiles<Sorter>, Key, Value>{{{order}}, {counters, runs}, data});
 

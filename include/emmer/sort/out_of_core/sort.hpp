@@ -7,8 +7,9 @@
 #include <utility>
 
 #include "emmer/primitives/launch.hpp"
+#include "emmer/sort/canonical.hpp"
+#include "emmer/sort/copy.hpp"
 #include "emmer/sort/cpu/merge.hpp"
-#include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/out_of_core/pipeline.hpp"
 #include "emmer/sort/out_of_core/splitters.hpp"
 

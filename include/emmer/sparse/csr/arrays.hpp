@@ -22,8 +22,11 @@
 namespace emmer::detail::formats {
 
 /// What kernels see of a CsrMatrix.
-template <class Entry, class Ordinal, class Offset>
+template <class EntryType, class OrdinalType, class OffsetType>
 struct CsrArrays {
+  using Entry = EntryType;
+  using Ordinal = OrdinalType;
+  using Offset = OffsetType;
   using Unsigned = std::make_unsigned_t<Ordinal>;
   static constexpr auto greatest_ordinal =
       static_cast<std::uint64_t>(std::numeric_limits<Ordinal>::max());

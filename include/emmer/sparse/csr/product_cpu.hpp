@@ -2,6 +2,7 @@
 
 // Each thread takes an equal stretch of the merge path: the rows and entries, in order.
 
+#include <cstdint>
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/prefetch.hpp"
 #include "emmer/core/workspace.hpp"
@@ -90,6 +91,21 @@ EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vector
   }
 }
 
+enum class RowLoop : std::uint8_t { plain, in_lanes, scattered, term_buffer };
+
+/// For contiguous arrays, and at least one row. The first is taken from `entry` on.
+template <class Sum, class Csr>
+RowLoop choose_row_loop(Csr const& csr, Range rows, Index entry) {
+  Index const count = rows.end - rows.begin;
+  Index const entries = csr.start(rows.end) - entry;
+  if (is_scattered<Sum>(csr, rows)) return RowLoop::scattered;
+  if (std::floating_point<Sum> && suits_term_buffer(count, entries) &&
+      !sample_lengths(csr, rows).repeat)
+    return RowLoop::term_buffer;
+  return entries >= 2 * Terms<Sum, gathered_bytes>::count * count ? RowLoop::in_lanes
+                                                                  : RowLoop::plain;
+}
+
 /// The first row is taken from `entry` on.
 template <class Csr, class Vectors>
 void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index entry) {
@@ -98,20 +114,14 @@ void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index ent
   auto* loop = multiply_each_row<false, Csr, Vectors>;
   if constexpr (Vectors::contiguous) {
     using Sum = typename Vectors::Sum;
-    Index const count = rows.end - rows.begin;
-    Index const entries = csr.start(rows.end) - entry;
-    bool const scatters = is_scattered<Sum>(csr, rows);
+    RowLoop const choice = choose_row_loop<Sum>(csr, rows, entry);
     if constexpr (std::floating_point<Sum>) {
-      if (!scatters && suits_term_buffer(count, entries)) {
-        if (auto const lengths = sample_lengths(csr, rows); !lengths.repeat)
-          return multiply_short_rows(csr, vectors.operands, rows, entry, lengths.usual);
-      }
+      if (choice == RowLoop::term_buffer)
+        return multiply_short_rows(csr, vectors.operands, rows, entry,
+                                   sample_lengths(csr, rows).usual);
     }
-    if (scatters) {
-      loop = multiply_scattered_rows<Csr, Vectors>;
-    } else if (entries >= 2 * Terms<Sum, gathered_bytes>::count * count) {
-      loop = multiply_each_row<true, Csr, Vectors>;
-    }
+    if (choice == RowLoop::scattered) loop = multiply_scattered_rows<Csr, Vectors>;
+    if (choice == RowLoop::in_lanes) loop = multiply_each_row<true, Csr, Vectors>;
   }
   for (CheckedBlocks blocks(csr, rows, entry); !blocks.is_done(); entry = blocks.entry())
     loop(csr, vectors, blocks.next(csr), entry);

@@ -175,7 +175,7 @@ struct PlaceSlices {
 template <class Stored>
 struct SlicePlan {
   Stored storage;
-  typename Stored::template Array<SliceCounts> tallies_before;
+  typename Stored::template Array<SliceCounts> counts_before;
 };
 
 /// Waits.
@@ -199,14 +199,14 @@ auto plan_slices(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& cs
                     SortWindow<Csr>{{csr, {}, rules.longest_row}, storage.order.data()});
   }
   storage.slices = allocate<Slice, Memory>(space, "emmer::sparse::slices", count);
-  plan.tallies_before = allocate<SliceCounts, Memory>(space, "emmer::sparse::slice_counts", count);
+  plan.counts_before = allocate<SliceCounts, Memory>(space, "emmer::sparse::slice_counts", count);
   launch_elements(space, "emmer::sparse::analyze_slices", count,
                   AnalyzeSlice<Csr, Ordinal>{{csr, {storage.order.data()}, rules.longest_row},
                                              rules,
                                              storage.slices.data(),
-                                             plan.tallies_before.data()});
+                                             plan.counts_before.data()});
   Kokkos::parallel_scan("emmer::sparse::place_slices", range_policy(space, count),
-                        PlaceSlices{storage.slices.data(), plan.tallies_before.data()},
+                        PlaceSlices{storage.slices.data(), plan.counts_before.data()},
                         storage.counts);
   return plan;
 }

@@ -8,6 +8,7 @@
 #include "emmer/core/errors.hpp"
 #include "emmer/primitives/launch.hpp"
 #include "emmer/sparse/csr/samples_cpu.hpp"
+#include "emmer/sparse/csr/transpose.hpp"
 #include "emmer/sparse/sell/analysis.hpp"
 #include "emmer/sparse/sell/fill.hpp"
 #include "emmer/sparse/sell/product_gpu.hpp"
@@ -27,7 +28,7 @@ struct LongestRow {
 };
 
 template <class Space, class Csr>
-auto ellpack_r_storage(Space const& space, Csr const& csr) {
+StorageFor<Space, Csr> ellpack_r_storage(Space const& space, Csr const& csr) {
   Index width = 0;
   Kokkos::parallel_reduce("emmer::sparse::longest_row", range_policy(space, csr.rows),
                           LongestRow<Csr>{csr}, Kokkos::Max<Index>(width));
@@ -55,7 +56,7 @@ Index longest_row_for_slices(Csr const& csr) {
 }
 
 template <class Space, class Csr>
-auto sliced_ell_storage(Space const& space, Csr const& csr) {
+StorageFor<Space, Csr> sliced_ell_storage(Space const& space, Csr const& csr) {
   return filled(
       space, csr,
       plan_slices(space, csr, {.longest_row = longest_row_for_slices(csr), .sorts_rows = true}));
@@ -83,7 +84,7 @@ bool slices_pay(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr
 }
 
 template <class Space, class Csr>
-auto optimized_storage(Space const& space, Csr const& csr) {
+StorageFor<Space, Csr> optimized_storage(Space const& space, Csr const& csr) {
   SliceRules rules{.longest_row = longest_row_for_slices(csr), .codes_columns = true};
   auto plan = plan_slices(space, csr, rules);
   // Sorting breaks up diagonals and scatters y, so it is tried only against real padding.
@@ -101,6 +102,14 @@ auto optimized_storage(Space const& space, Csr const& csr) {
     plan.storage.counts.rest_entries = csr.nnz;
   }
   return filled(space, csr, plan);
+}
+
+template <class Space, class Csr>
+StorageFor<Space, Csr> optimized_transpose(Space const& space, Csr const& csr,
+                                           Operation operation) {
+  auto storage = optimized_storage(space, arrays_of(transposed_copy(space, csr, operation)));
+  storage.source = operation;
+  return storage;
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::sparse

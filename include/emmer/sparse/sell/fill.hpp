@@ -49,13 +49,13 @@ struct FillSlicePattern {
 template <class Csr, class Offset>
 struct ListRestRows {
   SlicedRows<Csr> rows;
-  SliceCounts const* tallies_before;
+  SliceCounts const* counts_before;
   Index* row_numbers;
   Offset* offsets;
 
   KOKKOS_FUNCTION void operator()(Index number) const {
-    Index listed = tallies_before[number].rest_rows;
-    Index entries = tallies_before[number].rest_entries;
+    Index listed = counts_before[number].rest_rows;
+    Index entries = counts_before[number].rest_entries;
     if (number == 0) offsets[0] = 0;
     for (Index place = number * slice_rows; place < (number + 1) * slice_rows; ++place) {
       if (!rows.is_left_out(place)) continue;
@@ -123,7 +123,7 @@ Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
       allocate_array(space, "emmer::sparse::rest_rows", storage.rest_row_numbers, counts.rest_rows);
       launch_elements(
           space, "emmer::sparse::list_rest", extent_of(storage.slices),
-          ListRestRows<Csr, Offset>{rows, plan.tallies_before.data(),
+          ListRestRows<Csr, Offset>{rows, plan.counts_before.data(),
                                     storage.rest_row_numbers.data(), storage.rest_offsets.data()});
     } else {
       launch_element_copy(space, "emmer::sparse::list_rest", {storage.rest_offsets.data()},

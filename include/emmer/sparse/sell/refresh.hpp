@@ -9,6 +9,7 @@
 #include "emmer/primitives/launch.hpp"
 #include "emmer/primitives/offsets.hpp"
 #include "emmer/sparse/csr/entries.hpp"
+#include "emmer/sparse/csr/transpose.hpp"
 #include "emmer/sparse/sell/copy_values.hpp"
 #include "emmer/sparse/sell/storage.hpp"
 
@@ -138,6 +139,15 @@ void refresh(Space const& space, Stored const& storage, Csr const& csr) {
     auto const copy = copy_csr<mode, Space>(csr, storage);
     launch_elements(space, label, copy.tasks(), stopping(copy));
   }
+}
+
+/// For a snapshot of the transpose of `csr`. Throws where the pattern differs, and so waits.
+template <class Space, class Stored, class Csr>
+void refresh_transposed(Space const& space, Stored const& storage, Csr const& csr) {
+  auto const copy = transposed_copy(space, csr, storage.source);
+  require_same_pattern(space, storage, arrays_of(copy));
+  refresh(space, storage, arrays_of(copy));
+  space.fence("emmer::sparse::refresh_values");
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::sparse

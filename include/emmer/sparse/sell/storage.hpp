@@ -82,4 +82,8 @@ struct Storage {
   }
 };
 
+template <class Space, class Csr>
+using StorageFor = Storage<typename Csr::Entry, typename Space::memory_space, typename Csr::Ordinal,
+                           typename Csr::Offset>;
+
 }  // namespace emmer::detail::formats

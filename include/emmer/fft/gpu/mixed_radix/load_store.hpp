@@ -6,7 +6,7 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
-#include "emmer/fft/gpu/stockham/pass.hpp"
+#include "emmer/fft/gpu/table.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

@@ -3,42 +3,43 @@
 // The mixed-radix kernel's quickest layout for a grid.
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include "emmer/backend/intrinsics.hpp"
-#include "emmer/core/context.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/fft/gpu/mixed_radix/cost.hpp"
-#include "emmer/fft/table_cache.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Positions must fit in the 16 bits of a table's entry.
 inline constexpr Index max_mixed_radix_points = 32767;
 
+/// Calls visit(layout, terms) for each layout of a grid that has the fewest stages. No saving pays
+/// for a further one.
 template <class Real, class In, class Out>
 class LayoutSearch {
  public:
-  MixedRadixLayout layout;
-  double cost = std::numeric_limits<double>::infinity();  ///< It stays so if there is no layout.
+  using Visit = std::function<void(MixedRadixLayout const&, Terms const&)>;
 
-  /// No saving pays for a further stage, so it stops at the fewest that will do.
-  template <class Space>
-  LayoutSearch(Context<Space>& /*context*/, Index key)
-      : shape_(backend::bit_cast<GridShape>(key)),
-        offered_bytes_(backend::offered_scratch_bytes<Space, Kernel>()) {
+  static void run(GridShape const& shape, int offered_bytes, CostTable const& table,
+                  Visit const& visit) {
+    LayoutSearch self(shape, offered_bytes, table, visit);
     std::vector<int> forms;
-    for (int stages = 2; stages <= max_mixed_radix_stages && layout.stage_count == 0; ++stages)
-      search(stages, 0, shape_.extents[0], mixed_radix_forms<Real> - 1, forms);
+    for (int stages = 2; stages <= max_mixed_radix_stages && !self.has_found_; ++stages)
+      self.search(stages, 0, shape.extents[0], mixed_radix_forms<Real> - 1, forms);
   }
-  static Index bytes() { return 0; }
 
  private:
   using Kernel = MixedRadixKernel<Real, In, Out>;
   static constexpr TransformKind kind = kind_of<In, Out>;
   static constexpr int cell_bytes = sizeof(Complex<Real>);
+
+  LayoutSearch(GridShape const& shape, int offered_bytes, CostTable const& table,
+               Visit const& visit)
+      : shape_(shape), offered_bytes_(offered_bytes), table_(table), visit_(visit) {}
 
   /// Any radix may be first. The others fall along each axis, so that the last writes long runs.
   void search(int stages, int axis, int rest, int most_form, std::vector<int>& forms) {
@@ -89,21 +90,36 @@ class LayoutSearch {
   void consider(MixedRadixLayout const& trial) {
     int const waiting = trial.rows.waiting() * trial.rounds(0) * Kernel::columns_a_butterfly;
     if (waiting > (trial.digits[0].radix < least_radix_of_turns ? 0 : Kernel::max_waiting)) return;
-    int const teams = resident_teams_of<Kernel>(trial, cell_bytes);
+    int const teams = resident_teams_of<Kernel>(trial, cell_bytes, table_);
     if (waiting > 0 && teams > 2) return;  // The cache would not keep so many teams' rows.
-    if (double const own_cost = cost_of<Real>(trial, teams); own_cost < cost) {
-      layout = trial;
-      cost = own_cost;
-    }
+    has_found_ = true;
+    visit_(trial, terms_of(trial, cell_bytes, teams, table_));
   }
 
   GridShape shape_;
   int offered_bytes_;
+  CostTable const& table_;
+  Visit const& visit_;
+  bool has_found_ = false;
 };
 
-template <class Real, class In, class Out, class Space>
-double mixed_radix_cost(Context<Space>& context, GridShape const& shape) {
-  return plan_for<LayoutSearch<Real, In, Out>>(context, shape.key()).cost;
-}
+template <class Real, class In, class Out>
+struct QuickestLayout {
+  MixedRadixLayout layout;
+  double cost = std::numeric_limits<double>::infinity();
+
+  QuickestLayout(Index key, int offered_bytes, CostTable const& table) {
+    LayoutSearch<Real, In, Out>::run(backend::bit_cast<GridShape>(key), offered_bytes, table,
+                                     [&](MixedRadixLayout const& trial, Terms const& terms) {
+                                       if (double const own_cost = cost_of<Real>(terms, table);
+                                           own_cost < cost) {
+                                         layout = trial;
+                                         cost = own_cost;
+                                       }
+                                     });
+  }
+
+  bool exists() const { return layout.stage_count > 0; }
+};
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -8,10 +8,10 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
-#include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/power_of_two/stages.hpp"
-#include "emmer/primitives/launch.hpp"
+#include "emmer/fft/gpu/scheduler.hpp"
+#include "emmer/fft/steps.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -96,23 +96,18 @@ struct PowerOfTwoKernel {
   }
 };
 
-template <class Space, class Real>
-bool suits_power_of_two_kernel(Space const& space, Batch<Real> const& batch) {
-  return is_power_of_two(batch.along.extent) && batch.along.extent <= longest_compiled<Real>(space);
-}
-
 template <int Length = 2, class Space, class Real>
-void launch_power_of_two(Context<Space>& context, Batch<Real> const& batch, bool inverse) {
-  if (batch.along.extent == Length) {
+void schedule_power_of_two(Scheduler<Space> const& scheduler,
+                           TransformStep<Complex<Real>> const& step) {
+  if (step.batch.along.extent == Length) {
     using Kernel = PowerOfTwoKernel<Real, Length>;
-    Kernel const kernel{batch,
-                        {plan_for<PowerOfTwoPlan<Real, Space>>(context, Length).data()},
-                        Real(inverse ? -1 : 1)};
-    if (is_rehearsing(context)) return;
-    launch_teams(context.space(), "emmer::fft::power_of_two",
-                 batch.groups(Kernel::Stages::group_size), Kernel::Stages::scratch_bytes, kernel);
+    auto const& twiddles = scheduler.template tables<PowerOfTwoTwiddles<Real, Space>>(Length);
+    scheduler.launches.add_teams(
+        "emmer::fft::power_of_two", step.batch.groups(Kernel::Stages::group_size),
+        Kernel::Stages::scratch_bytes,
+        Kernel{step.batch, {twiddles.data()}, Real(step.inverse ? -1 : 1)});
   } else if constexpr (Length < max_compiled_length<Real>) {
-    launch_power_of_two<2 * Length>(context, batch, inverse);
+    schedule_power_of_two<2 * Length>(scheduler, step);
   }
 }
 

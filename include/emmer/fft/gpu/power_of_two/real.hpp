@@ -5,16 +5,17 @@
 // the upper half of one other thread's.
 
 #include <Kokkos_Core.hpp>
+#include <type_traits>
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
-#include "emmer/core/context.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/power_of_two/stages.hpp"
-#include "emmer/fft/gpu/stockham/real_pairs.hpp"
+#include "emmer/fft/gpu/scheduler.hpp"
 #include "emmer/fft/math/butterfly.hpp"
-#include "emmer/primitives/launch.hpp"
+#include "emmer/fft/math/real_spectrum.hpp"
+#include "emmer/fft/steps.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -130,22 +131,18 @@ struct RealPowerOfTwoKernel {
   }
 };
 
-template <class Space, class Real, class In, class Out>
-bool suits_real_power_of_two_kernel(Space const& space, Batch<Real, In, Out> const& batch) {
-  Index const pairs = batch.along.extent / 2;
-  return is_power_of_two(batch.along.extent) && pairs >= min_compiled_pairs &&
-         pairs <= longest_compiled<Real>(space) && has_aligned_pairs(batch);
-}
-
-template <int Pairs = min_compiled_pairs, class Space, class Real, class In, class Out>
-void launch_real_power_of_two(Context<Space>& context, Batch<Real, In, Out> const& batch) {
-  if (batch.along.extent == 2 * Pairs) {
+template <int Pairs = min_compiled_pairs, class Space, class In, class Out>
+  requires(!std::is_same_v<In, Out>)
+void schedule_power_of_two(Scheduler<Space> const& scheduler, TransformStep<In, Out> const& step) {
+  using Real = RealOf<Out>;
+  if (step.batch.along.extent == 2 * Pairs) {
     using Kernel = RealPowerOfTwoKernel<Real, In, Out, Pairs>;
-    Kernel const kernel{batch, {plan_for<PowerOfTwoPlan<Real, Space>>(context, 2 * Pairs).data()}};
-    launch_teams(context.space(), "emmer::fft::real_power_of_two",
-                 batch.groups(Kernel::Stages::group_size), Kernel::Stages::scratch_bytes, kernel);
+    auto const& twiddles = scheduler.template tables<PowerOfTwoTwiddles<Real, Space>>(2 * Pairs);
+    scheduler.launches.add_teams(
+        "emmer::fft::real_power_of_two", step.batch.groups(Kernel::Stages::group_size),
+        Kernel::Stages::scratch_bytes, Kernel{step.batch, {twiddles.data()}});
   } else if constexpr (Pairs < max_compiled_length<Real>) {
-    launch_real_power_of_two<2 * Pairs>(context, batch);
+    schedule_power_of_two<2 * Pairs>(scheduler, step);
   }
 }
 

@@ -8,12 +8,14 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
+#include "emmer/backend/space.hpp"
+#include "emmer/backend/team_launcher.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/fft/gpu/stockham/tables.hpp"
+#include "emmer/fft/gpu/place.hpp"
+#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
 #include "emmer/fft/math/roots.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -50,7 +52,7 @@ struct PowerOfTwoStages {
   using Values = Complex<Real>[values];
   using Cells = int[values];
 
-  AlignedComplex<Real> const* twiddles;  ///< A PowerOfTwoPlan's, of this length or more.
+  AlignedComplex<Real> const* twiddles;  ///< A PowerOfTwoTwiddles's, of this length or more.
 
   KOKKOS_FORCEINLINE_FUNCTION static Place held(int rank, int i) {
     return {rank / spread, rank % spread + i * spread};
@@ -157,8 +159,8 @@ struct PowerOfTwoStages {
 
 /// Entry span / 2 + k is exp(-2 pi i k / span), for each power of two `span` up to the length.
 template <class Real, class Space>
-struct PowerOfTwoPlan : Table<Real, Space> {
-  PowerOfTwoPlan(Context<Space>& context, Index length)
+struct PowerOfTwoTwiddles : Table<Real, Space> {
+  PowerOfTwoTwiddles(Index length, Context<Space>& context)
       : Table<Real, Space>(context.space(), entries(length)) {}
 
   static std::vector<Complex<Real>> entries(Index length) {

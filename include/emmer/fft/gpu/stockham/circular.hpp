@@ -7,46 +7,52 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-template <class Real, class Space>
-bool convolves_in_one_pass(Context<Space>& context, Index length, bool is_staged = false) {
-  return plan_for<RadixPlan>(context, length).template capacity<Real>(true, is_staged) > 0;
+template <class Real>
+bool convolves_in_one_pass(TableCache& cache, Index length, bool is_staged = false) {
+  return cache.get<Radices>(length).capacity<Real>(true, is_staged) > 0;
 }
 
-/// Transforms filters for convolve_circular. The job's output holds whole complex spectra.
+/// The complex elements of workspace that schedule_convolution needs.
+template <class Real>
+Index workspace_to_convolve(TableCache& cache, StockhamPass<Real> const& job, Index length) {
+  return convolves_in_one_pass<Real>(cache, length) ? 0 : count_transforms(job) * length;
+}
+
+/// Transforms filters for schedule_convolution. The job's output holds whole complex spectra.
 template <class Space, class Real>
-void transform_filters(Context<Space>& context, StockhamPass<Real> job, Index length) {
+void schedule_filters(Scheduler<Space> const& scheduler, StockhamPass<Real> job, Index length) {
   job.epilogue.scale = static_cast<Real>(1 / static_cast<double>(length));
-  if (convolves_in_one_pass<Real>(context, length)) {
-    launch_pass(context, "emmer::fft::filter", job, length);
+  if (convolves_in_one_pass<Real>(resource<TableCache>(scheduler.context), length)) {
+    schedule_pass(scheduler, "emmer::fft::filter", job, length);
   } else {
-    ColumnPasses<Space, Real>(context, length)
+    MultiPass<Space, Real>(scheduler, length)
         .transform(job, IntermediateBuffer<Real>::in_output_of(job), Digits::signal);
   }
 }
 
-/// The complex elements of room that convolve_circular needs.
 template <class Space, class Real>
-Index room_to_convolve(Context<Space>& context, StockhamPass<Real> const& job, Index length) {
-  return convolves_in_one_pass<Real>(context, length) ? 0 : count_transforms(job) * length;
+void schedule_convolution(Scheduler<Space> const& scheduler, char const* label,
+                          StockhamPass<Real> job, Index length, Real* workspace) {
+  job.epilogue.conjugate = !job.epilogue.conjugate;
+  if (convolves_in_one_pass<Real>(resource<TableCache>(scheduler.context), length)) {
+    schedule_pass(scheduler, label, job, length);
+  } else {
+    MultiPass<Space, Real>(scheduler, length)
+        .convolve(job, IntermediateBuffer<Real>::dense(job, length, workspace));
+  }
 }
 
-template <class Space, class Real>
-void convolve_circular(Context<Space>& context, StockhamPass<Real> job, Index length, Real* room) {
-  job.epilogue.conjugate = !job.epilogue.conjugate;
-  if (convolves_in_one_pass<Real>(context, length)) {
-    launch_pass(context, "emmer::fft::convolve", job, length);
-  } else {
-    ColumnPasses<Space, Real>(context, length)
-        .convolve(job, IntermediateBuffer<Real>::dense(job, length, room));
-  }
+template <class Real>
+Index bluestein_length(TableCache& cache, Index length) {
+  return cache.get<PaddedLengths<Real>>(2 * length - 1).length;
 }
 
 /// Bluestein's transform is a convolution with a chirp, between two multiplications by it.
 template <class Real, class Space>
-class BluesteinPlan {
+class BluesteinTables {
  public:
-  BluesteinPlan(Context<Space>& context, Index length)
-      : padded_(padded_length<Real>(2 * length - 1, false)) {
+  BluesteinTables(Index length, Context<Space>& context)
+      : padded_(bluestein_length<Real>(resource<TableCache>(context), length)) {
     // The chirp follows the filter in the table.
     auto const factors = chirp<Real>(length);
     std::vector<Complex<Real>> entries(padded_ + length);
@@ -56,21 +62,20 @@ class BluesteinPlan {
     }
     table_ = {context.space(), entries};
     Real* const filter = table_.data()->element;
-    transform_filters(context,
-                      StockhamPass<Real>{complex_operand<Real const>(filter, 1, {0, padded_}),
-                                         complex_operand(filter, 1, {0, padded_})},
-                      padded_);
+    LaunchList<Space> launches;
+    schedule_filters(Scheduler<Space>{context, launches},
+                     StockhamPass<Real>{complex_operand<Real const>(filter, 1, {0, padded_}),
+                                        complex_operand(filter, 1, {0, padded_})},
+                     padded_);
+    launches.enqueue(context.space());
   }
 
   Index bytes() const { return table_.bytes(); }
-  Index padded() const { return padded_; }
 
-  void transform(Context<Space>& context, StockhamPass<Real> job) const {
+  void schedule(Scheduler<Space> const& scheduler, StockhamPass<Real> job, Real* workspace) const {
     job.prologue.chirp = job.epilogue.chirp = table_.data() + padded_;
     job.filter = {table_.data(), 1};
-    Index const room = room_to_convolve(context, job, padded_);
-    convolve_circular(context, job, padded_,
-                      room > 0 ? complex_workspace<Real>(context, room) : nullptr);
+    schedule_convolution(scheduler, "emmer::fft::bluestein", job, padded_, workspace);
   }
 
  private:

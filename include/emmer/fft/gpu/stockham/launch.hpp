@@ -1,15 +1,15 @@
 #pragma once
 
-// Completes a pass with what depends on its length, and launches it.
+// Completes a pass with what depends on its length, and schedules it.
 
 #include <type_traits>
 #include <utility>
 
 #include "emmer/backend/memory.hpp"
+#include "emmer/fft/gpu/scheduler.hpp"
 #include "emmer/fft/gpu/stockham/kernel.hpp"
 #include "emmer/fft/gpu/stockham/tables.hpp"
 #include "emmer/fft/gpu/stockham/tile_planner.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -49,26 +49,26 @@ void fill_register_roots(StockhamPass<Real>& pass, Tiling const& tiling) {
 
 /// The length must fit.
 template <class Space, class Real>
-void launch_pass(Context<Space>& context, char const* label, StockhamPass<Real> pass,
-                 Index length) {
+void schedule_pass(Scheduler<Space> const& scheduler, char const* label, StockhamPass<Real> pass,
+                   Index length) {
   prepare_operand(pass.in, pass, &Offsets::in, length);
   prepare_operand(pass.out, pass, &Offsets::out, length);
-  Radices const& radices = plan_for<RadixPlan>(context, length);
-  auto const& stages = plan_for<StagePlan<Real, Space>>(context, length);
-  if (is_rehearsing(context)) return;
-  TilePlanner<Real> const planner(pass, radices, length, settings_of<FftSettings>(context));
+  Radices const& radices = scheduler.template tables<Radices>(length);
+  auto const& stages = scheduler.template tables<StageTables<Real, Space>>(length);
+  TilePlanner<Real> const planner(pass, radices, length,
+                                  settings_of<FftSettings>(scheduler.context));
   Tiling const tiling = planner.tiling(stages.stages());
   fill_register_roots(pass, tiling);
-  auto const launch = [&]<class Kernel>(std::type_identity<Kernel>) {
-    launch_teams(context.space(), label, planner.teams(), planner.scratch_bytes(),
-                 Kernel{pass, tiling, stages.table(), planner.team_size()});
+  auto const add = [&]<class Kernel>(std::type_identity<Kernel>) {
+    scheduler.launches.add_teams(label, planner.teams(), planner.scratch_bytes(),
+                                 Kernel{pass, tiling, stages.table(), planner.team_size()});
   };
   if (radices.prime() != 0) {
-    launch(std::type_identity<StockhamKernel<Real, max_radix, true>>{});
+    add(std::type_identity<StockhamKernel<Real, max_radix, true>>{});
   } else if (planner.registers() > few_points) {
-    launch(std::type_identity<StockhamKernel<Real, max_radix>>{});
+    add(std::type_identity<StockhamKernel<Real, max_radix>>{});
   } else {
-    launch(std::type_identity<StockhamKernel<Real, sizeof(Real) == 4 ? few_points : max_radix>>{});
+    add(std::type_identity<StockhamKernel<Real, sizeof(Real) == 4 ? few_points : max_radix>>{});
   }
 }
 

@@ -5,8 +5,9 @@
 
 #include <vector>
 
-#include "emmer/core/workspace.hpp"
+#include "emmer/core/errors.hpp"
 #include "emmer/fft/gpu/stockham/launch.hpp"
+#include "emmer/fft/gpu/stockham/lengths.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -49,22 +50,17 @@ Index count_transforms(StockhamPass<Real> const& job) {
   return job.axes[0].extent * job.axes[1].extent * job.axes[2].extent;
 }
 
-template <class Real, class Space>
-Real* complex_workspace(Context<Space>& context, Index count) {
-  return workspace<AlignedComplex<Real>>(context, count)->element;
-}
-
 /// The order of a position's digits, from the most significant. Signals have the first pass's digit
 /// first, and spectra have it last.
 enum class Digits { signal, spectrum };
 
 template <class Space, class Real>
-class ColumnPasses {
+class MultiPass {
  public:
-  ColumnPasses(Context<Space>& context, Index length)
-      : context_(context),
+  MultiPass(Scheduler<Space> const& scheduler, Index length)
+      : scheduler_(scheduler),
         length_(length),
-        radices_(plan_for<ColumnPlan<Real>>(context, length).lengths),
+        radices_(scheduler.template tables<PassLengths<Real>>(length).lengths),
         last_(static_cast<int>(radices_.size()) - 1) {
     require_within_limit(last_ > 0, "a length of ", length, " is more than a GPU's ",
                          int{max_passes}, " passes can take");
@@ -92,8 +88,8 @@ class ColumnPasses {
       forward(digit < last_ ? staying : filtering, digit, Digits::signal, Digits::signal);
     }
     for (int digit = last_ - 1; digit >= 0; --digit) {
-      launch(digit > 0 ? staying : leaving, digit, Digits::signal, Digits::signal, Digits::signal,
-             /*twiddled=*/true);
+      add_pass(digit > 0 ? staying : leaving, digit, Digits::signal, Digits::signal, Digits::signal,
+               /*twiddled=*/true);
     }
   }
 
@@ -107,12 +103,12 @@ class ColumnPasses {
   }
 
   void forward(StockhamPass<Real> const& pass, int digit, Digits in, Digits out) const {
-    launch(pass, digit, in, out, digit > 0 ? Digits::spectrum : Digits::signal, digit > 0);
+    add_pass(pass, digit, in, out, digit > 0 ? Digits::spectrum : Digits::signal, digit > 0);
   }
 
   /// The column is made of the digits that are less significant in `column_order`.
-  void launch(StockhamPass<Real> pass, int digit, Digits in, Digits out, Digits column_order,
-              bool twiddled) const {
+  void add_pass(StockhamPass<Real> pass, int digit, Digits in, Digits out, Digits column_order,
+                bool twiddled) const {
     pass.columns = static_cast<int>(weight(digit, column_order));
     Axis* axis = pass.axes + batch_axes;
     for (int other = 0; other <= last_; ++other) {
@@ -127,13 +123,13 @@ class ColumnPasses {
     pass.out.step *= weight(digit, out);
     pass.backwards = digit % 2 != 0;
     if (twiddled) {
-      pass.twiddles = roots_for<Real>(context_, length_);
+      pass.twiddles = roots_for<Real>(scheduler_.context, length_);
       pass.twiddle_unit = static_cast<int>(length_ / pass.columns / radices_[digit]);
     }
-    launch_pass(context_, "emmer::fft::columns", pass, radices_[digit]);
+    schedule_pass(scheduler_, "emmer::fft::multi_pass", pass, radices_[digit]);
   }
 
-  Context<Space>& context_;
+  Scheduler<Space> const& scheduler_;
   Index length_;
   std::vector<int> const& radices_;
   int last_;

@@ -9,23 +9,13 @@
 #include <array>
 #include <cstdint>
 
-#include "emmer/backend/intrinsics.hpp"
-#include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
-
-template <class Real>
-using AlignedComplex = backend::Pack<Real, 2>;
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Complex<Real> load_entry(AlignedComplex<Real> const* entry) {
-  auto const pack = backend::load_read_only(entry);
-  return {pack.element[0], pack.element[1]};
-}
 
 /// exp(-2 pi i k / n). For a large n it is the product of two entries.
 template <class Real>
@@ -98,7 +88,6 @@ struct Axis {
   Offsets stride;
 };
 
-inline constexpr int batch_axes = max_rank - 1;
 inline constexpr int max_passes = 4;
 inline constexpr int max_axes = batch_axes + max_passes - 1;
 
@@ -182,21 +171,6 @@ Operand<T> pair_operand(T* data, Index stride, Range samples) {
           stride,
           {{ceil_div(samples.begin, 2), ceil_div(samples.end, 2)}},
           {{samples.begin / 2, samples.end / 2}}};
-}
-
-template <class Real, class In, class Out>
-std::array<Dimension, batch_axes> dimensions_of(Batch<Real, In, Out> const& batch) {
-  return {batch.across, batch.outer[0], batch.outer[1]};
-}
-
-/// Whether each of the batch's real lines starts on a word of two samples.
-template <class Real, class In, class Out>
-bool has_aligned_pairs(Batch<Real, In, Out> const& batch) {
-  void const* const samples = is_complex<In> ? static_cast<void const*>(batch.out) : batch.in;
-  bool aligned = backend::is_aligned(samples, sizeof(Complex<Real>));
-  for (Dimension const& axis : dimensions_of(batch))
-    aligned &= axis.extent == 1 || (is_complex<In> ? axis.out_stride : axis.in_stride) % 2 == 0;
-  return aligned;
 }
 
 template <class Real, class In, class Out>

@@ -1,11 +1,9 @@
 #pragma once
 
-// How a length is cut into stages, and a long one into passes.
+// How a length is cut into stages.
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <vector>
 
 #include "emmer/backend/space.hpp"
@@ -172,83 +170,5 @@ class Radices {
   Needs needs_forward_;
   Needs needs_round_trip_;
 };
-
-/// The lengths of the columns of each pass, two or more. There are none if the length has a
-/// large prime.
-template <class Real>
-class ColumnSearch {
- public:
-  static std::vector<int> best_for(Index length) {
-    return ColumnSearch(length).best(length).lengths;
-  }
-
- private:
-  struct Choice {
-    double cost = std::numeric_limits<double>::infinity();
-    std::vector<int> lengths = {};
-  };
-
-  explicit ColumnSearch(Index length) {
-    constexpr int longest = 2048;
-    for (int column = 2; column <= longest && column < length; ++column) {
-      if (length % column == 0) costs_.emplace(column, cost_of(column));
-    }
-    best_[1] = {0};
-  }
-
-  /// In the units of Radices::cost. A pass waits for memory, and longer if its tiles use little of
-  /// each line, or straddle sectors.
-  static double cost_of(int column) {
-    Radices const radices(column);
-    constexpr int element_bytes = 2 * sizeof(Real);
-    int const width =
-        lesser(radices.capacity<Real>(radices.prime() == 0, false), 128 / element_bytes);
-    if (width == 0) return std::numeric_limits<double>::infinity();
-    bool const in_turn = radices.capacity<Real>(false, true) < width;
-    bool const one_team = 2 * width * radices.needs(false).threads > max_threads<Real>(max_radix);
-    return 150 + radices.cost() * (in_turn ? 0.6 : 0.4) + 3000.0 / (width * element_bytes) +
-           (one_team ? 60 : 0) + (column * element_bytes % 32 == 0 ? 0 : 15) + 1000.0 / column;
-  }
-
-  Choice const& best(Index length) {
-    if (auto const known = best_.find(length); known != best_.end()) return known->second;
-    Choice choice;
-    for (auto const& [column, cost] : costs_) {
-      if (length % column != 0) continue;
-      Choice const& rest = best(length / column);
-      if (rest.cost + cost < choice.cost && std::ssize(rest.lengths) < max_passes) {
-        choice = {rest.cost + cost, rest.lengths};
-        choice.lengths.push_back(column);
-      }
-    }
-    // Short columns go first, where there are no twiddles to share among their few threads.
-    std::ranges::sort(choice.lengths);
-    return best_[length] = choice;
-  }
-
-  std::map<int, double> costs_;
-  std::map<Index, Choice> best_;
-};
-
-/// The quickest length of `least` or more for a convolution of padded data. If `is_staged`, only
-/// one that a single pass can take, or else 0.
-template <class Real>
-Index padded_length(Index least, bool is_staged) {
-  Index best = 0;
-  double best_cost = std::numeric_limits<double>::infinity();
-  Index const most = lesser<Index>(lesser(Index{1} << ceil_log2(least), least * 3 / 2),
-                                   backend::max_scratch_bytes / 4);
-  for (Index length = next_fast_length(least); length <= most;
-       length = next_fast_length(length + 1)) {
-    Radices const radices(length);
-    double const cost = radices.round_trip_cost() * static_cast<double>(length);
-    if (cost < best_cost && radices.capacity<Real>(true, is_staged) > 0) {
-      best = length;
-      best_cost = cost;
-    }
-  }
-  // A multiple of 256 can be cut into columns whose rows are whole lines.
-  return best != 0 || is_staged ? best : 256 * next_fast_length(ceil_div(least, 256));
-}
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

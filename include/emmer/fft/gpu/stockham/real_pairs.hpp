@@ -1,7 +1,7 @@
 #pragma once
 
-// Real signals that are transformed as half as many complex pairs. Element k of either spectrum
-// depends on element k of the other and on its mirror image, element `pairs` - k.
+// The Stockham kernel's pre- and post-processing of real signals, which math/real_spectrum.hpp
+// explains.
 
 #include <Kokkos_Core.hpp>
 
@@ -9,24 +9,9 @@
 #include "emmer/backend/memory.hpp"
 #include "emmer/fft/gpu/stockham/load_store.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
+#include "emmer/fft/math/real_spectrum.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
-
-/// An element of the signal's spectrum times twice `scale`, from the pairs' spectrum and the root
-/// of its position times `scale`. Between conjugations it also goes the other way.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Complex<Real> postprocess(Complex<Real> own, Complex<Real> mirror,
-                                                      Complex<Real> root, Real scale = 1) {
-  Complex<Real> const sum = own + conjugate(mirror);
-  Complex<Real> const turned = (own - conjugate(mirror)) * root;
-  return {sum.re * scale + turned.im, sum.im * scale - turned.re};
-}
-
-/// The root of the mirror image's position.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Complex<Real> mirrored(Complex<Real> root) {
-  return {-root.re, root.im};
-}
 
 /// The roots of the positions of a thread's registers, scaled, from one load.
 template <class Real>

@@ -1,51 +1,27 @@
 #pragma once
 
-// What a Context keeps for a length, through plan_for.
+// The Stockham kernel's tables for a length.
 
-#include <Kokkos_Core.hpp>
 #include <vector>
 
 #include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
-#include "emmer/core/workspace.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/fft/gpu/stockham/radices.hpp"
+#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/roots.hpp"
 #include "emmer/fft/table_cache.hpp"
 #include "emmer/primitives/divisor.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-template <class Real, class Space>
-class Table {
- public:
-  Table() = default;
-  Table(Space const& space, std::vector<Complex<Real>> const& entries) {
-    if (!entries.empty())
-      entries_ = upload<AlignedComplex<Real>>(space, "emmer::fft::table", entries);
-  }
-
-  AlignedComplex<Real>* data() const { return entries_.data(); }
-  Index bytes() const { return static_cast<Index>(entries_.size() * sizeof(Complex<Real>)); }
-
- private:
-  Kokkos::View<AlignedComplex<Real>*, typename Space::memory_space> entries_;
-};
-
-/// The stages of a length, whether or not a pass can take it.
-struct RadixPlan : Radices {
-  template <class Space>
-  RadixPlan(Context<Space>& /*context*/, Index length) : Radices(length) {}
-  static Index bytes() { return 0; }
-};
-
 /// The roots of a prime stage. Then for each stage forward and backward, and each of its registers
 /// 1, 2, 4 and 8, the twiddles of its threads.
 template <class Real, class Space>
-class StagePlan {
+class StageTables {
  public:
-  StagePlan(Context<Space>& context, Index length) {
-    Radices const& radices = plan_for<RadixPlan>(context, length);
+  StageTables(Index length, Context<Space>& context) {
+    Radices const& radices = cached<Radices>(context, length);
     Roots<Real> const root(length);
     std::vector<Complex<Real>> entries;
     Index const prime = radices.prime();
@@ -92,9 +68,9 @@ class StagePlan {
 
 /// The roots of unity of an order.
 template <class Real, class Space>
-class RootPlan {
+class RootsOfOrder {
  public:
-  RootPlan(Context<Space>& context, Index order)
+  RootsOfOrder(Index order, Context<Space>& context)
       : fine_bits_(order > max_whole_table ? (ceil_log2(order) + 1) / 2 : 0) {
     Roots<Real> const root(order);
     std::vector<Complex<Real>> entries;
@@ -121,30 +97,7 @@ class RootPlan {
 
 template <class Real, class Space>
 RootTable<Real> roots_for(Context<Space>& context, Index order) {
-  return plan_for<RootPlan<Real, Space>>(context, order).roots();
+  return cached<RootsOfOrder<Real, Space>>(context, order).roots();
 }
-
-template <class Real>
-struct ColumnPlan {
-  std::vector<int> lengths;
-
-  template <class Space>
-  ColumnPlan(Context<Space>& /*context*/, Index length)
-      : lengths(ColumnSearch<Real>::best_for(length)) {}
-  static Index bytes() { return 0; }
-};
-
-/// What padded_length says, which takes too long to ask on each call.
-template <class Real>
-struct PaddingPlan {
-  Index length;
-  Index staged_length;
-
-  template <class Space>
-  PaddingPlan(Context<Space>& /*context*/, Index least)
-      : length(padded_length<Real>(least, false)),
-        staged_length(padded_length<Real>(least, true)) {}
-  static Index bytes() { return 0; }
-};
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

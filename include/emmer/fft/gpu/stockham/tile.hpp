@@ -10,6 +10,7 @@
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/integer.hpp"
+#include "emmer/fft/gpu/place.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/primitives/divisor.hpp"
 
@@ -29,25 +30,6 @@ struct TileDigit {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t quotient(std::uint32_t number) const {
     auto const low = static_cast<std::uint32_t>(reciprocal);
     return (number * (reciprocal >> 32U) + backend::multiply_high(number, low)) >> 32U;
-  }
-};
-
-/// An element of one of a tile's transforms.
-struct Place {
-  int transform;
-  int element;
-};
-
-/// Numbers a tile's places, so that neighbours in memory get neighbouring threads: along each
-/// transform, or across the tile.
-struct Numbering {
-  Divisor run;
-  bool across;
-
-  KOKKOS_FORCEINLINE_FUNCTION Place place(int number) const {
-    int const slow = run.quotient(number);
-    int const fast = number - slow * run.value;
-    return across ? Place{fast, slow} : Place{slow, fast};
   }
 };
 

@@ -1,8 +1,7 @@
-#include "support/fft_instances.hpp"
+#include "emmer/fft/compiled.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
 EMMER_FFT_INSTANCES(, float);
-EMMER_FFT_INSTANCES(, double);
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -1,0 +1,7 @@
+#include "emmer/dense/compiled.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::dense {
+
+EMMER_GEMV_INSTANCES(, double);
+
+}  // namespace emmer::detail::inline EMMER_ISA::dense

@@ -1,0 +1,7 @@
+#include "emmer/fft/compiled.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::fourier {
+
+EMMER_FFT_INSTANCES(, double);
+
+}  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -1,0 +1,7 @@
+#include "emmer/sort/compiled.hpp"
+
+namespace emmer::detail::inline EMMER_ISA::sorting {
+
+EMMER_SORT_REAL_INSTANCES(, float);
+
+}  // namespace emmer::detail::inline EMMER_ISA::sorting

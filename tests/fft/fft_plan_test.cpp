@@ -1,0 +1,176 @@
+// Planning, as data. No transform runs here, and no GPU is needed.
+
+#include <gtest/gtest.h>
+
+#include <emmer/fft/gpu/select.hpp>
+#include <emmer/fft/steps.hpp>
+#include <vector>
+
+namespace emmer::detail::inline EMMER_ISA::fourier {
+namespace {
+
+using Element = Complex<float>;
+using gpu::Algorithm;
+using gpu::Choice;
+using gpu::Postprocessing;
+
+// Planning reads only their addresses.
+alignas(64) float input[4];
+alignas(64) float output[4];
+alignas(64) float copy[4];
+
+enum class Order : std::uint8_t { row_major, column_major };
+
+/// Dense Views, where `extents` are those of the real side if there is one.
+template <class In = Element, class Out = Element>
+Request<In, Out> request_for(std::vector<Index> const& extents, std::vector<int> const& axes,
+                             Order order = Order::row_major) {
+  Request<In, Out> request{reinterpret_cast<In*>(input),
+                           reinterpret_cast<Out*>(output),
+                           {},
+                           {},
+                           Norm::backward,
+                           !is_complex<Out>};
+  for (int const axis : axes) request.axes.has[request.axes.last = axis] = true;
+  Dimension next{1, 1, 1};
+  for (int i = 0; i < std::ssize(extents); ++i) {
+    auto const axis = order == Order::row_major ? std::ssize(extents) - 1 - i : i;
+    next.extent = extents[axis];
+    request.shape[axis] = next;
+    Index const bins = axis == request.axes.last ? next.extent / 2 + 1 : next.extent;
+    next.in_stride *= is_complex<Out> ? next.extent : bins;
+    next.out_stride *= is_complex<In> ? next.extent : bins;
+  }
+  return request;
+}
+
+struct Summary {
+  Index length;
+  void const* from;
+  void const* to;
+  float scale;
+  bool operator==(Summary const&) const = default;
+};
+
+template <class In, class Out>
+std::vector<Summary> steps_of(Request<In, Out> const& request,
+                              std::optional<Grids> const& grids = {}) {
+  bool const copies = Steps<In, Out>::copy_size(request, grids) > 0;
+  std::vector<Summary> found;
+  Steps(request, grids, copies ? reinterpret_cast<Element*>(copy) : nullptr)
+      .for_each([&](auto const& step, int number) {
+        EXPECT_EQ(number, std::ssize(found));
+        found.push_back({step.batch.along.extent, step.batch.in, step.batch.out, step.batch.scale});
+      });
+  return found;
+}
+
+TEST(FftSteps, BeginWithTheLongestStrideAndScaleOnce) {
+  auto request = request_for({4, 1, 8, 2}, {3, 1, 0, 2});
+  request.inverse = true;
+  EXPECT_EQ(steps_of(request),
+            (std::vector<Summary>{
+                {4, input, output, 1.F / 64}, {8, output, output, 1}, {2, output, output, 1}}));
+}
+
+TEST(FftSteps, HalveFirstGoingForward) {
+  EXPECT_EQ(steps_of(request_for<float>({6, 10, 8}, {0, 2, 1})),
+            (std::vector<Summary>{
+                {10, input, output, 1}, {6, output, output, 1}, {8, output, output, 1}}));
+}
+
+TEST(FftSteps, KeepTheInputOfAnInverseRealTransformInACopy) {
+  auto const volume = request_for<Element, float>({2, 4, 8}, {0, 1, 2});
+  EXPECT_EQ((Steps<Element, float>::copy_size(volume, {})), 2 * 4 * 5);
+  EXPECT_EQ(
+      steps_of(volume),
+      (std::vector<Summary>{{2, input, copy, 1}, {4, copy, copy, 1}, {8, copy, output, 1.F / 64}}));
+  EXPECT_EQ(steps_of(request_for<Element, float>({5, 1, 8}, {1, 2})),
+            (std::vector<Summary>{{8, input, output, 1.F / 8}}));
+}
+
+class GpuSelection : public testing::Test {
+ protected:
+  template <class In, class Out>
+  Choice first_choice(Request<In, Out> const& request) {
+    Choice first;
+    Steps(request, std::nullopt, nullptr).for_each([&](auto const& step, int number) {
+      if (number == 0) first = selector().choose(step);
+    });
+    return first;
+  }
+
+  /// For 1000 lines.
+  template <class In = Element, class Out = Element>
+  Choice choice(Index length, Order order = Order::row_major) {
+    return first_choice(request_for<In, Out>({1000, length}, {1}, order));
+  }
+
+  gpu::Selector<float> selector() { return {cache_, device}; }
+
+  gpu::Device device{8192, 0, &gpu::h100_costs};
+
+ private:
+  TableCache cache_;
+};
+
+TEST_F(GpuSelection, GivesContiguousPowersOfTwoTheirKernel) {
+  for (Index length = 2; length <= 8192; length *= 2)
+    EXPECT_EQ(choice(length), Choice{Algorithm::power_of_two}) << length;
+  for (Index length = 64; length <= 16384; length *= 2) {
+    EXPECT_EQ(choice<float>(length), Choice{Algorithm::power_of_two}) << length;
+    EXPECT_EQ((choice<Element, float>(length)), Choice{Algorithm::power_of_two}) << length;
+  }
+}
+
+TEST_F(GpuSelection, KeepsToTheLongestKernelThatACardCanLaunch) {
+  device.longest_power_of_two = 4096;
+  EXPECT_EQ(choice(4096).algorithm, Algorithm::power_of_two);
+  EXPECT_NE(choice(8192).algorithm, Algorithm::power_of_two);
+}
+
+TEST_F(GpuSelection, GivesOtherContiguousLengthsMixedRadices) {
+  for (Index const length : {841, 875, 4 * 43, 6000})
+    EXPECT_EQ(choice(length), Choice{Algorithm::mixed_radix}) << length;
+}
+
+TEST_F(GpuSelection, GivesStridedAndUnalignedLinesToStockham) {
+  for (Index const length : {64, 360, 512})
+    EXPECT_EQ(choice(length, Order::column_major), Choice{Algorithm::stockham}) << length;
+  auto unaligned = request_for({1000, 512}, {1});
+  unaligned.in = reinterpret_cast<Element const*>(input + 1);
+  EXPECT_EQ(first_choice(unaligned), Choice{Algorithm::stockham});
+}
+
+TEST_F(GpuSelection, TakesWorkspaceForSeveralPassesOnlyInPlace) {
+  auto request = request_for({3, 1 << 20}, {1});
+  EXPECT_EQ(first_choice(request), Choice{Algorithm::multi_pass});
+  request.in = request.out;
+  EXPECT_EQ(first_choice(request), (Choice{Algorithm::multi_pass, Postprocessing::none, 3 << 20}));
+}
+
+TEST_F(GpuSelection, TakesWorkspaceForBluesteinOnlyPastScratch) {
+  EXPECT_EQ(choice(1009), Choice{Algorithm::bluestein});
+  Choice const long_prime = choice(10007);
+  EXPECT_EQ(long_prime.algorithm, Algorithm::bluestein);
+  EXPECT_GE(long_prime.workspace, 1000 * (2 * 10007 - 1));
+  EXPECT_LE(long_prime.workspace, 1000 * 3 * 10007);
+}
+
+TEST_F(GpuSelection, PostprocessesInTheSameKernelWhereScratchAllows) {
+  EXPECT_EQ(choice<float>(512, Order::column_major),
+            (Choice{Algorithm::stockham, Postprocessing::fused}));
+  EXPECT_EQ(choice<float>(1 << 20), (Choice{Algorithm::multi_pass, Postprocessing::apart}));
+  EXPECT_EQ(choice<float>(45, Order::column_major), Choice{Algorithm::stockham});
+}
+
+TEST_F(GpuSelection, TakesSmallPlanesWholeAndTheOtherAxesApart) {
+  auto const volume = request_for({500, 8, 16}, {0, 1, 2});
+  auto const grids = selector().find_grids(volume);
+  EXPECT_EQ(steps_of(volume, grids),
+            (std::vector<Summary>{{128, input, output, 1}, {500, output, output, 1}}));
+  EXPECT_FALSE(selector().find_grids(request_for({256, 256, 256}, {0, 1, 2})));
+}
+
+}  // namespace
+}  // namespace emmer::detail::inline EMMER_ISA::fourier
