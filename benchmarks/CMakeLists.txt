@@ -13,6 +13,9 @@ foreach(family sort fft spmv gemv)
   target_link_libraries(bench_${family} PRIVATE emmer_harness emmer::compiled_${family})
 endforeach()
 
+add_executable(bench_fft_kernels fft/kernels.cpp)
+target_link_libraries(bench_fft_kernels PRIVATE emmer_harness)
+
 add_executable(bench_tune tune/strategies.cpp)
 target_link_libraries(bench_tune PRIVATE emmer_program)
 

@@ -42,31 +42,33 @@ class EmulatedFft : public testing::Test {
 
   /// Checks each kind of transform with the mixed-radix kernel, in these stages and turns, whatever
   /// the costs say.
-  void check_mixed_radix(std::vector<int> const& radices, int turns) {
+  void check_mixed_radix(std::vector<int> const& radices, int turns,
+                         Layout layout = Layout::right) {
     using Complex = emmer::detail::Complex<Real>;
     Index const length = std::reduce(radices.begin(), radices.end(), 1, std::multiplies{});
     context_.release();
-    impose_layout<Complex, Complex>(length, radices, turns);
-    impose_layout<Real, Complex>(length, radices, turns);
-    impose_layout<Complex, Real>(length, radices, turns);
+    gpu::MixedRadixShape const line{fourier::GridShape::of_line(length), layout == Layout::left};
+    impose_layout<Complex, Complex>(line, radices, turns);
+    impose_layout<Real, Complex>(line, radices, turns);
+    impose_layout<Complex, Real>(line, radices, turns);
     for (Kind const kind : {Kind::ifft, Kind::rfft, Kind::irfft})
-      check_on("mixed_radix", kind, {3, length}, {.in_place = true, .poisoned = 1});
+      check_on("mixed_radix", kind, {line.across ? 17 : 3, length},
+               {.in = layout, .in_place = true, .poisoned = 1});
   }
 
   emmer::FftSettings& settings() { return context_.template settings<emmer::FftSettings>(); }
 
  private:
   template <class In, class Out>
-  void impose_layout(Index length, std::vector<int> const& radices, int turns) {
+  void impose_layout(gpu::MixedRadixShape const& line, std::vector<int> const& radices, int turns) {
     std::vector<int> forms(radices.size());
     std::ranges::transform(radices, forms.begin(), [](int radix) {
       return static_cast<int>(std::ranges::find(gpu::mixed_radices, radix) - gpu::mixed_radices);
     });
-    auto const line = fourier::GridShape::of_line(length);
     auto& choice = const_cast<gpu::QuickestLayout<Real, In, Out>&>(
         gpu::selector_for<Real>(context_).template layout<In, Out>(line));
     choice.cost = 0;
-    choice.layout = {gpu::kind_of<In, Out>, line, forms, gpu::PrimeSums<Real>::pairs};
+    choice.layout = {gpu::kind_of<In, Out>, line, forms, gpu::mixed_radix_prime_pairs<Real>};
     choice.layout.rows.at_once = (choice.layout.rows.count + turns - 1) / turns;
     choice.layout.width = turns > 1 ? 1 : 2;
     choice.layout.team_size = 32;
@@ -99,6 +101,21 @@ TYPED_TEST(EmulatedFft, IsAccurateAtRealPowersOfTwo) {
   }
 }
 
+TYPED_TEST(EmulatedFft, TakesStridedAndInterleavedPowersOfTwoOnTheirKernel) {
+  for (Kind const kind : every_kind) {
+    bool const is_real = kind == Kind::rfft || kind == Kind::irfft;
+    std::string const kernel = is_real ? "real_power_of_two" : "power_of_two";
+    for (Index length = is_real ? 64 : 2; length <= 512; length *= 2) {
+      this->check_on(kernel, kind, {3, length}, {Layout::strided}, {.norm = emmer::Norm::ortho});
+      this->check_on(kernel, kind, {length < 64 ? 131 : 35, length},
+                     {.in = Layout::left, .in_place = true, .poisoned = 1});
+      this->check_on(kernel, kind, {17, 2, length}, {Layout::padded_left});
+    }
+  }
+  this->check_on("real_power_of_two", Kind::rfft, {3, 256}, {Layout::unaligned, Layout::right});
+  this->check_on("real_power_of_two", Kind::irfft, {3, 256}, {Layout::right, Layout::unaligned});
+}
+
 TYPED_TEST(EmulatedFft, IsAccurateAtMixedAndPrimeLengths) {
   for (Index const length :
        {3, 5, 6, 7, 9, 11, 13, 15, 17, 34, 97, 100, 143, 360, 1000, 1009, 2187}) {
@@ -109,20 +126,21 @@ TYPED_TEST(EmulatedFft, IsAccurateAtMixedAndPrimeLengths) {
 
 TYPED_TEST(EmulatedFft, IsAccurateWithEveryFormOfStage) {
   for (Index length = 1; length <= 150; ++length)
-    this->check(Kind::fft, {3, length}, {Layout::strided});
+    this->check(Kind::fft, {3, length}, {Layout::unaligned});
   for (Index const length : {169, 196, 225, 243, 272, 288, 392, 432, 500, 576, 675, 1125, 1372})
-    this->check_on("stockham", Kind::fft, {3, length}, {Layout::strided});
+    this->check_on("stockham", Kind::fft, {3, length}, {Layout::unaligned});
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithEachMixedRadixInEachStage) {
   for (int const radix : gpu::mixed_radices) {
     this->check_mixed_radix({radix, 11}, 1);
-    this->check_mixed_radix({radix, 10}, 1);
+    this->check_mixed_radix({radix, 10}, 1, Layout::strided);
     this->check_mixed_radix({12, radix}, 1);
     this->check_mixed_radix({7, radix, 2}, 1);
+    this->check_mixed_radix({radix, 3, 3}, 1, Layout::left);
     if (radix < gpu::least_radix_of_turns) continue;
     this->check_mixed_radix({radix, 14, 5}, 2);
-    this->check_mixed_radix({radix, 3, 2}, 4);
+    this->check_mixed_radix({radix, 3, 3}, 4);
   }
   this->check_mixed_radix({2, 3, 2, 2, 5}, 1);
 }
@@ -132,9 +150,16 @@ TYPED_TEST(EmulatedFft, IsAccurateWithEachPrimeInTheLastMixedRadixStage) {
     if (fourier::rough_part(prime) == prime) this->check_mixed_radix({2 + prime % 3, prime}, 1);
   }
   this->check_mixed_radix({11, 2, 43}, 1);
-  this->check_mixed_radix({7, 3, 47}, 1);
+  this->check_mixed_radix({7, 3, 47}, 1, Layout::strided);
+  this->check_mixed_radix({6, 41}, 1, Layout::left);
   this->check_mixed_radix({23, 2, 37}, 3);
   this->check_mixed_radix({20, 53}, 2);
+}
+
+TYPED_TEST(EmulatedFft, IsAccurateWithPrimesInStockhamsFirstStage) {
+  for (Index const length : {17, 19, 31, 37, 47, 8 * 17, 3 * 61, 16 * 53})
+    this->check_on("stockham", Kind::ifft, {3, length}, {Layout::unaligned});
+  this->check_on("stockham", Kind::rfft, {5, 4 * 23}, {Layout::left});
 }
 
 TYPED_TEST(EmulatedFft, IsAccurateWithMixedRadices) {
@@ -146,6 +171,7 @@ TYPED_TEST(EmulatedFft, IsAccurateWithMixedRadices) {
     for (Kind const kind : every_kind) {
       this->check(kind, {ragged_batch(length), length}, {.in_place = true, .poisoned = 2});
       this->check(kind, {2, 3, length}, {Layout::padded_right}, {.norm = emmer::Norm::ortho});
+      this->check(kind, {37, length}, {Layout::padded_left});
     }
   }
 }

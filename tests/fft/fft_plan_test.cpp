@@ -134,9 +134,28 @@ TEST_F(GpuSelection, GivesOtherContiguousLengthsMixedRadices) {
     EXPECT_EQ(choice(length), Choice{Algorithm::mixed_radix}) << length;
 }
 
-TEST_F(GpuSelection, GivesStridedAndUnalignedLinesToStockham) {
-  for (Index const length : {64, 360, 512})
-    EXPECT_EQ(choice(length, Order::column_major), Choice{Algorithm::stockham}) << length;
+TEST_F(GpuSelection, GivesInterleavedPowersOfTwoTheirKernelWhileItsRunsAreLong) {
+  for (Index const length : {8, 64, 256, 512})
+    EXPECT_EQ(choice(length, Order::column_major), Choice{Algorithm::power_of_two}) << length;
+  EXPECT_EQ(choice<float>(256, Order::column_major), Choice{Algorithm::power_of_two});
+  EXPECT_NE(choice(2048, Order::column_major).algorithm, Algorithm::power_of_two);
+}
+
+TEST_F(GpuSelection, GivesStridedLinesTheKernelOfContiguousOnes) {
+  for (Index const length : {512, 841}) {
+    auto strided = request_for({1000, length}, {1});
+    for (Dimension& dimension : strided.shape) dimension.in_stride *= 3;
+    EXPECT_EQ(first_choice(strided), choice(length)) << length;
+  }
+}
+
+TEST_F(GpuSelection, GivesShortRowsTransposesAndUnalignedLinesToStockham) {
+  EXPECT_EQ(first_choice(request_for({3, 512}, {1}, Order::column_major)),
+            Choice{Algorithm::stockham});
+  auto transposing = request_for({1000, 512}, {1});
+  transposing.shape[0].in_stride = 1;
+  transposing.shape[1].in_stride = 1000;
+  EXPECT_EQ(first_choice(transposing), Choice{Algorithm::stockham});
   auto unaligned = request_for({1000, 512}, {1});
   unaligned.in = reinterpret_cast<Element const*>(input + 1);
   EXPECT_EQ(first_choice(unaligned), Choice{Algorithm::stockham});
@@ -158,10 +177,10 @@ TEST_F(GpuSelection, TakesWorkspaceForBluesteinOnlyPastScratch) {
 }
 
 TEST_F(GpuSelection, PostprocessesInTheSameKernelWhereScratchAllows) {
-  EXPECT_EQ(choice<float>(512, Order::column_major),
+  EXPECT_EQ(choice<float>(12, Order::column_major),
             (Choice{Algorithm::stockham, Postprocessing::fused}));
   EXPECT_EQ(choice<float>(1 << 20), (Choice{Algorithm::multi_pass, Postprocessing::apart}));
-  EXPECT_EQ(choice<float>(45, Order::column_major), Choice{Algorithm::stockham});
+  EXPECT_EQ(choice<float>(15, Order::column_major), Choice{Algorithm::stockham});
 }
 
 TEST_F(GpuSelection, TakesSmallPlanesWholeAndTheOtherAxesApart) {

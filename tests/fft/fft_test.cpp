@@ -66,7 +66,7 @@ TEST_F(Fft, IsAccurateOnEachKernel) {
     Layout layout = Layout::right;
     emmer::Axes axes = {-1};
   };
-  // These hold for each width of vectors, and up to 256 threads.
+
   std::vector<Case> const on_cpu{
       {"fft::codelet", Kind::fft, {299, 12}},
       {"fft::codelet", Kind::irfft, {299, 12}, Layout::left},
@@ -82,10 +82,12 @@ TEST_F(Fft, IsAccurateOnEachKernel) {
       {"fft::real_grids", Kind::irfft, {37, 8, 6}, Layout::right, {-2, -1}}};
   std::vector<Case> const on_gpu{
       {"fft::power_of_two", Kind::fft, {37, 512}},
+      {"fft::power_of_two", Kind::ifft, {37, 128}, Layout::left},
       {"fft::real_power_of_two", Kind::irfft, {37, 512}},
+      {"fft::real_power_of_two", Kind::rfft, {37, 512}, Layout::strided},
       {"fft::mixed_radix", Kind::rfft, {37, 841}},
       {"fft::mixed_radix", Kind::fft, {37, 8, 6}, Layout::right, {-2, -1}},
-      {"fft::stockham", Kind::fft, {37, 360}, Layout::left},
+      {"fft::stockham", Kind::fft, {3, 360}, Layout::left},
       {"fft::multi_pass", Kind::ifft, {2, 1 << 16}},
       {"fft::postprocess", Kind::rfft, {2, 1 << 16}},
       {"fft::bluestein", Kind::fft, {3, 1009}}};

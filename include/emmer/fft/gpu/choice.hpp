@@ -10,8 +10,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 /// The last three are ways to use the Stockham kernel, which takes any step along one axis.
 enum class Algorithm : std::uint8_t {
   power_of_two,
-  odd_power,
-  direct,
+
   mixed_radix,
   stockham,
   multi_pass,

@@ -85,7 +85,7 @@ struct UnrollFilters {
     } else {
       value = {sample(filter, k), 0};
     }
-    write_whole(job.out.data + filter.out + k * job.out.step, value);
+    job.out.moved(filter.out).write_one(k, value);
   }
 };
 

@@ -65,9 +65,12 @@ struct CostTable {
   StockhamRates stockham;
   BluesteinRates bluestein;
   double two_passes;  ///< Of any kernel, which a grid's single one must beat.
+  /// Of interleaved lines. With shorter runs, the power-of-two kernel is behind the Stockham
+  /// kernel.
+  std::size_t least_run_bytes;
 };
 
-/// The weights are what benchmarks/fft/fit_costs.py fits, and the rest is read off the FFT suite.
+/// benchmarks/fit_costs.py fits such weights. The rest is read off the rows of bench_fft_kernels.
 inline constexpr CostTable h100_costs{
     .multiprocessor_bytes = 228 * 1024,
     .float_weights = {17, 16.5, 3.8, 11.5, 23700, 2110, 14, 6300, 21, 28, 49, 13, 1790, 15.7, 70},
@@ -87,6 +90,7 @@ inline constexpr CostTable h100_costs{
                   .lone_team = 250,
                   .three_passes = 320,
                   .five_passes = 550},
-    .two_passes = 100};
+    .two_passes = 100,
+    .least_run_bytes = 64};
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

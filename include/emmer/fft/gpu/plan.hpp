@@ -2,13 +2,10 @@
 
 #include <array>
 #include <optional>
-#include <type_traits>
 
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
-#include "emmer/fft/gpu/direct.hpp"
 #include "emmer/fft/gpu/mixed_radix/launch.hpp"
-#include "emmer/fft/gpu/odd_power.hpp"
 #include "emmer/fft/gpu/power_of_two/complex.hpp"
 #include "emmer/fft/gpu/power_of_two/real.hpp"
 #include "emmer/fft/gpu/scheduler.hpp"
@@ -31,19 +28,13 @@ void schedule(Scheduler<Space> const& scheduler, TransformStep<In, Out> const& s
   switch (choice.algorithm) {
     case Algorithm::power_of_two:
       return schedule_power_of_two(scheduler, step);
-    case Algorithm::odd_power:
-      if constexpr (std::is_same_v<In, Out>)
-        schedule_odd_power(scheduler, step.batch, step.inverse);
-      return;
-    case Algorithm::direct:
-      return schedule_direct(scheduler, step.batch, step.inverse);
     case Algorithm::mixed_radix: {
-      GridShape const shape = step.grid ? *step.grid : GridShape::of_line(step.batch.along.extent);
+      auto const shape = MixedRadixShape::of(step);
       auto const& layout =
           selector_for<Real>(scheduler.context).template layout<In, Out>(shape).layout;
       using Tables = MixedRadixTables<Real, In, Out, Space>;
       return schedule_mixed_radix(
-          scheduler.launches, step,
+          scheduler, step,
           resource<TableCache>(scheduler.context)
               .template get<Tables>(shape.key(), layout, scheduler.context.space()));
     }

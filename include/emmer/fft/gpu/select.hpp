@@ -9,9 +9,7 @@
 #include "emmer/backend/memory.hpp"
 #include "emmer/fft/gpu/choice.hpp"
 #include "emmer/fft/gpu/cost_table.hpp"
-#include "emmer/fft/gpu/direct.hpp"
 #include "emmer/fft/gpu/mixed_radix/search.hpp"
-#include "emmer/fft/gpu/odd_power.hpp"
 #include "emmer/fft/gpu/power_of_two/real.hpp"
 #include "emmer/fft/gpu/stockham/cost.hpp"
 #include "emmer/fft/gpu/stockham/job.hpp"
@@ -46,35 +44,29 @@ class Selector {
   template <class In, class Out>
   Choice choose(TransformStep<In, Out> const& step) const {
     if (step.grid) return {Algorithm::mixed_radix};
-    auto const& batch = step.batch;
-    for (Algorithm const algorithm : {Algorithm::power_of_two, Algorithm::odd_power}) {
-      if (takes(algorithm, batch)) return {algorithm};
-    }
-    bool const has_direct = takes(Algorithm::direct, batch);
-    if (takes(Algorithm::mixed_radix, batch) &&
-        layout<In, Out>(GridShape::of_line(batch.along.extent)).cost <
-            (has_direct ? (std::is_same_v<In, Out> ? 0.75 : 1.3) *
-                                  static_cast<double>(batch.along.extent) +
-                              44
-                        : stockham_cost(batch)))
+    if (takes(Algorithm::power_of_two, step) && suits_power_of_two(step.batch))
+      return {Algorithm::power_of_two};
+    if (takes(Algorithm::mixed_radix, step) &&
+        layout<In, Out>(MixedRadixShape::of(step)).cost < stockham_cost(step.batch))
       return {Algorithm::mixed_radix};
-    return has_direct ? Choice{Algorithm::direct} : choose_stockham(step);
+    return choose_stockham(step);
   }
 
-  /// Whether one of the kernels for contiguous lines can take a batch.
+  /// Whether the power-of-two or the mixed-radix kernel can take a step along one axis.
   template <class In, class Out>
-  bool takes(Algorithm algorithm, Batch<Real, In, Out> const& batch) const {
-    constexpr bool is_real = !std::is_same_v<In, Out>;
-    auto const [length, in_stride, out_stride, unused] = batch.along;
-    if (in_stride != 1 || out_stride != 1 || !are_aligned(batch.in, batch.out)) return false;
-    if (algorithm == Algorithm::odd_power) return !is_real && suits_odd_power_kernel(length);
-    if (algorithm == Algorithm::direct) return suits_direct_kernel(batch);
+  bool takes(Algorithm algorithm, TransformStep<In, Out> const& step) const {
+    auto const& batch = step.batch;
+    Index const length = batch.along.extent;
+    if (!are_aligned(batch.in, batch.out) || !has_one_direction(batch)) return false;
     if (algorithm == Algorithm::mixed_radix) {
       return length > max_radix && length <= max_mixed_radix_points &&
-             layout<In, Out>(GridShape::of_line(length)).exists();
+             greater(batch.along.in_stride, batch.along.out_stride) <= max_mixed_radix_stride &&
+             layout<In, Out>(MixedRadixShape::of(step)).exists();
     }
-    return is_power_of_two(length) && complex_length(batch) <= device_.longest_power_of_two &&
-           (!is_real || (length >= 2 * min_compiled_pairs && has_aligned_pairs(batch)));
+    Index const points = complex_length(batch);
+    return is_power_of_two(length) && points <= device_.longest_power_of_two &&
+           (std::is_same_v<In, Out> || points >= min_compiled_pairs) &&
+           (!batch.is_interleaved() || can_interleave<Real>(static_cast<int>(points)));
   }
 
   /// The quickest way with the Stockham kernel.
@@ -111,20 +103,40 @@ class Selector {
           if (!chosen || extent * shape.points() > max_mixed_radix_points) return false;
           shape.extents[place] = static_cast<std::int16_t>(extent);
           shape.complex_axes |= static_cast<std::int8_t>(1 << place);
-          return place == 0 || layout<Element, Element>(shape).cost < device_.costs->two_passes;
+          return place == 0 || layout<Element, Element>({shape}).cost < device_.costs->two_passes;
         });
   }
 
   template <class In, class Out>
-  QuickestLayout<Real, In, Out> const& layout(GridShape const& shape) const {
-    return cache_.get<QuickestLayout<Real, In, Out>>(shape.key(), device_.offered_scratch_bytes,
-                                                     *device_.costs);
+  QuickestLayout<Real, In, Out> const& layout(MixedRadixShape const& shape) const {
+    return cache_.get<QuickestLayout<Real, In, Out>>(shape.key(), shape,
+                                                     device_.offered_scratch_bytes, *device_.costs);
   }
 
  private:
   template <class In, class Out>
   static bool are_aligned(In const* in, Out const* out) {
     return backend::is_aligned(in, sizeof(In)) && backend::is_aligned(out, sizeof(Out));
+  }
+
+  /// Whether neighbours in memory lie along the lines on both sides, or across a long row of them
+  /// on both. Only the Stockham kernel's threads can turn, or fill a team from several rows.
+  template <class In, class Out>
+  static bool has_one_direction(Batch<Real, In, Out> const& batch) {
+    constexpr Index least_row = 16;
+    Index nearest = batch.along.in_stride;
+    for (Dimension const& other : dimensions_of(batch)) {
+      if (other.extent > 1 && other.in_stride > 0) nearest = lesser(nearest, other.in_stride);
+    }
+    if (!batch.is_interleaved()) return nearest == batch.along.in_stride;
+    return nearest == batch.across.in_stride && batch.across.extent >= least_row;
+  }
+
+  template <class In, class Out>
+  bool suits_power_of_two(Batch<Real, In, Out> const& batch) const {
+    int const width = power_of_two_width<Real>(static_cast<int>(complex_length(batch)), true);
+    return !batch.is_interleaved() ||
+           width * lesser(sizeof(In), sizeof(Out)) >= device_.costs->least_run_bytes;
   }
 
   StockhamCost<Real> const& cost_of(Index length) const {

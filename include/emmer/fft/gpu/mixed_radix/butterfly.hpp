@@ -10,7 +10,7 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
-#include "emmer/fft/gpu/mixed_radix/load_store.hpp"
+#include "emmer/fft/gpu/mixed_radix/positions.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
 #include "emmer/fft/math/butterfly.hpp"
 
@@ -64,7 +64,7 @@ struct MixedRadixButterfly {
   bool is_first;
   bool is_last;
   bool has_twiddles;  ///< All do but the last of each axis.
-  MixedRadixLoadStore<Real, In, Out> load_store;
+  ButterflyPositions<Real, In, Out> positions;
   AlignedComplex<Real> const* twiddles;
   int cell_step;
   int kept_rows;  ///< A first stage's others go to `waiting`, after those of the earlier rounds.
@@ -78,9 +78,9 @@ struct MixedRadixButterfly {
     constexpr bool has_spare_registers = Radix <= 25;
     if (has_spare_registers && has_twiddles) factors.load(twiddles);
     Complex<Real> x[Radix];
-    is_first ? load_store.read(x) : read_cells(x, cell);
+    is_first ? positions.read(x) : read_cells(x, cell);
     butterfly(x);
-    if (is_last) return load_store.write(x);
+    if (is_last) return positions.write(x);
     if (!has_spare_registers && has_twiddles) factors.load(twiddles);
     if constexpr (!is_complex<In>) {
       if (is_first) return write_postprocessed_rows(x, factors, cell);
@@ -150,7 +150,7 @@ struct MixedRadixButterfly {
   KOKKOS_FORCEINLINE_FUNCTION void write_both_columns(Complex<Real> const (&own)[Rows],
                                                       Complex<Real> const (&mirror)[Rows],
                                                       Complex<Real>* cell) const {
-    write_rows<Radix>(mirror, cell + load_store.to_mirror_column(), 2 * round + 1);
+    write_rows<Radix>(mirror, cell + positions.to_mirror_column(), 2 * round + 1);
     write_rows<Radix>(own, cell, 2 * round);
   }
 

@@ -49,7 +49,7 @@ inline Terms terms_of(MixedRadixLayout const& layout, int cell_bytes, int teams,
       int const steps = digit.radix / 2;
       add(Term::prime_step, steps * rounds);
       add(Term::prime_wave_step, steps * lanes);
-      add(Term::prime_short_runs, 1.0 / digit.output_step);
+      if (!layout.across) add(Term::prime_short_runs, 1.0 / digit.output_step);
     } else {
       add(Term::point, rounds * weighed_points(digit.radix));
     }
@@ -64,7 +64,7 @@ inline Terms terms_of(MixedRadixLayout const& layout, int cell_bytes, int teams,
       (run_bytes % sector_bytes != 0 || first_radix * cell_bytes % sector_bytes != 0))
     add(Term::ragged_turns,
         shared_sectors * scratch_share * layout.rows.count / layout.rows.at_once);
-  if (layout.kind == TransformKind::real) add(Term::ragged_half, shared_sectors);
+  if (layout.kind == TransformKind::real && !layout.across) add(Term::ragged_half, shared_sectors);
   return terms;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Contiguous transforms and grids with radices up to 31, in place in scratch. Nothing stays in
+// Transforms and dense grids with radices up to 31, in place in scratch. Nothing stays in
 // registers between stages, so a thread can take any number of butterflies, and a small radix idles
 // none. A single transform's last stage may have a larger prime.
 //
@@ -44,15 +44,13 @@ struct MixedRadixKernel {
   /// Of a thread. This is within the stack that CUDA reserves for each anyway.
   static constexpr int max_waiting = 896 / sizeof(Complex<Real>);
 
-  Batch<Real, In, Out> batch;
-  Real conjugation;
-  bool writes_pairs;
+  LoadStore<Real, In, Out> ends;
   MixedRadixStage stages[max_mixed_radix_stages];
   int stage_count;
   MixedRadixRows rows;
   PackedEntry const* entries;
   AlignedComplex<Real> const* twiddles;
-  PrimeSums<Real> prime_sums;
+  PrimeRoots<Real> prime;
   int width;  ///< The transforms of a team.
   int team_size;
 
@@ -60,12 +58,12 @@ struct MixedRadixKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     PackedEntry const* listed = entries + team.rank();
     PackedEntry next = backend::load_read_only(listed);
-    Group const group = batch.group(team.index(), width);
+    Group const group = ends.batch.group(team.index(), width);
     AlignedComplex<Real> waiting[max_waiting];
     EMMER_NO_UNROLL
     for (int s = 0, first_row = 0;;) {
       auto const rounds = rounds_of(s, group, listed, waiting);
-      next = stages[s].form == prime_form ? run_sums(rounds, prime_sums, team, next)
+      next = stages[s].form == prime_form ? run_sums(rounds, prime, team, next)
                                           : rounds.run(team, stages[s].form, next);
       listed += stages[s].rounds * team_size;
       if (++s < stage_count) continue;
@@ -83,25 +81,29 @@ struct MixedRadixKernel {
       int s, Group const& group, PackedEntry const* listed, AlignedComplex<Real>* waiting) const {
     MixedRadixStage const& stage = stages[s];
     bool const reads = s == 0;
-    MixedRadixLoadStore<Real, In, Out> const load_store{
-        .line = reads ? reinterpret_cast<char*>(const_cast<In*>(group.in))
-                      : reinterpret_cast<char*>(group.out),
-        .step = stage.memory_step,
-        .writes_pairs = writes_pairs,
-        .conjugation = conjugation,
-        .scale = batch.scale};
+    Dimension const& along = ends.batch.along;
+    ButterflyPositions<Real, In, Out> const positions{
+        .data = reads ? const_cast<Real*>(ends.input(group, 0).data) : ends.output(group, 0).data,
+        .scale = ends.batch.scale,
+        .step = static_cast<int>(reads ? along.in_stride * reals_in<In>
+                                       : along.out_stride * reals_in<Out>),
+        .is_whole = ends.out.whole,
+        .conjugates = ends.inverse,
+        .gap = stage.memory_step};
     MixedRadixButterfly<Real, In, Out> const shared{.is_first = reads,
                                                     .is_last = s == stage_count - 1,
                                                     .has_twiddles = stage.has_twiddles,
-                                                    .load_store = load_store,
+                                                    .positions = positions,
                                                     .twiddles = twiddles,
                                                     .cell_step = stage.cell_step,
                                                     .kept_rows = rows.at_once,
                                                     .waiting_rows = rows.waiting(),
                                                     .waiting = waiting};
-    Index const line_bytes = reads ? batch.across.in_stride * Index{sizeof(In)}
-                                   : batch.across.out_stride * Index{sizeof(Out)};
-    return {shared, line_bytes, group.count, stage.rounds, listed, team_size};
+    Dimension const& across = ends.batch.across;
+    return {
+        shared,      reads ? across.in_stride * reals_in<In> : across.out_stride * reals_in<Out>,
+        group.count, stage.rounds,
+        listed,      team_size};
   }
 
   /// Moves the turn's rows into scratch, for each column that the thread began. The first loads are

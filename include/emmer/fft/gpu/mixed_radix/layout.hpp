@@ -19,6 +19,22 @@ inline constexpr TransformKind kind_of =
 template <class Real>
 inline constexpr TransformKind kind_of<Complex<Real>, Complex<Real>> = TransformKind::complex;
 
+/// What a layout is made for.
+struct MixedRadixShape {
+  GridShape grid;
+  /// Whether neighbouring threads take neighbouring transforms, which are interleaved in memory.
+  bool across = false;
+
+  template <class In, class Out>
+  static MixedRadixShape of(TransformStep<In, Out> const& step) {
+    if (step.grid) return {*step.grid};
+    return {GridShape::of_line(step.batch.along.extent), step.batch.is_interleaved()};
+  }
+
+  /// The complement has negative extents, so it is no other grid's key.
+  Index key() const { return across ? ~grid.key() : grid.key(); }
+};
+
 /// What one stage transforms. The innermost axis has the first digits, from its most significant.
 struct MixedRadixDigit {
   int form;
@@ -30,20 +46,22 @@ struct MixedRadixDigit {
 
 struct MixedRadixLayout {
   TransformKind kind = TransformKind::complex;
+  bool across = false;
   MixedRadixDigit digits[max_mixed_radix_stages] = {};
   int stage_count = 0;
   int columns = 0;
   MixedRadixRows rows = {};
   int width = 1;  ///< The transforms of a team.
   int team_size = 0;
-  int prime_pairs = 0;  ///< PrimeSums::pairs, for the precision.
+  int prime_pairs = 0;  ///< mixed_radix_prime_pairs, for the precision.
 
   MixedRadixLayout() = default;
 
   /// With all rows in scratch at once.
-  MixedRadixLayout(TransformKind given_kind, GridShape const& shape, std::vector<int> const& forms,
-                   int given_prime_pairs)
-      : kind(given_kind), prime_pairs(given_prime_pairs) {
+  MixedRadixLayout(TransformKind given_kind, MixedRadixShape const& given,
+                   std::vector<int> const& forms, int given_prime_pairs)
+      : kind(given_kind), across(given.across), prime_pairs(given_prime_pairs) {
+    GridShape const& shape = given.grid;
     int const first_radix = mixed_radices[forms.front()];
     columns = shape.points() / first_radix;
     int axis = 0;
@@ -67,8 +85,9 @@ struct MixedRadixLayout {
   }
 
   int turns() const { return static_cast<int>(ceil_div(rows.count, rows.at_once)); }
+  /// Threads that run across the transforms need an odd distance between them.
   int row_cell(int transform, int row) const {
-    return (transform * rows.at_once + row) * rows.pitch;
+    return transform * (rows.at_once * rows.pitch | (across ? 1 : 0)) + row * rows.pitch;
   }
   int cells() const { return row_cell(width, 0); }
 

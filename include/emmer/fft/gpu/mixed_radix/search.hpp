@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/fft/gpu/mixed_radix/cost.hpp"
 
@@ -17,6 +16,9 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 /// Positions must fit in the 16 bits of a table's entry.
 inline constexpr Index max_mixed_radix_points = 32767;
 
+/// Counted in reals, it must fit in an int.
+inline constexpr Index max_mixed_radix_stride = (1 << 30) - 1;
+
 /// Calls visit(layout, terms) for each layout of a grid that has the fewest stages. No saving pays
 /// for a further one.
 template <class Real, class In, class Out>
@@ -24,29 +26,33 @@ class LayoutSearch {
  public:
   using Visit = std::function<void(MixedRadixLayout const&, Terms const&)>;
 
-  static void run(GridShape const& shape, int offered_bytes, CostTable const& table,
+  static void run(MixedRadixShape const& shape, int offered_bytes, CostTable const& table,
                   Visit const& visit) {
     LayoutSearch self(shape, offered_bytes, table, visit);
     std::vector<int> forms;
     for (int stages = 2; stages <= max_mixed_radix_stages && !self.has_found_; ++stages)
-      self.search(stages, 0, shape.extents[0], mixed_radix_forms<Real> - 1, forms);
+      self.search(stages, 0, shape.grid.extents[0], mixed_radix_forms<Real> - 1, forms);
   }
 
  private:
   using Kernel = MixedRadixKernel<Real, In, Out>;
   static constexpr TransformKind kind = kind_of<In, Out>;
   static constexpr int cell_bytes = sizeof(Complex<Real>);
+  static constexpr int most_first_registers = 48;
 
-  LayoutSearch(GridShape const& shape, int offered_bytes, CostTable const& table,
+  LayoutSearch(MixedRadixShape const& shape, int offered_bytes, CostTable const& table,
                Visit const& visit)
       : shape_(shape), offered_bytes_(offered_bytes), table_(table), visit_(visit) {}
 
   /// Any radix may be first. The others fall along each axis, so that the last writes long runs.
   void search(int stages, int axis, int rest, int most_form, std::vector<int>& forms) {
     if (rest == 1 && axis + 1 < GridShape::max_axes)
-      return search(stages, axis + 1, shape_.extents[axis + 1], mixed_radix_forms<Real> - 1, forms);
-    if (std::ssize(forms) == stages && rest == 1)
-      choose_team({kind, shape_, forms, PrimeSums<Real>::pairs});
+      return search(stages, axis + 1, shape_.grid.extents[axis + 1], mixed_radix_forms<Real> - 1,
+                    forms);
+    if (std::ssize(forms) == stages && rest == 1) {
+      MixedRadixLayout const trial(kind, shape_, forms, mixed_radix_prime_pairs<Real>);
+      shape_.across ? choose_interleaved_team(trial) : choose_team(trial);
+    }
     if (std::ssize(forms) == stages - 1 && suits_prime_sums(rest)) {
       forms.push_back(prime_form);
       search(stages, axis, 1, most_form, forms);
@@ -61,18 +67,31 @@ class LayoutSearch {
   }
 
   bool suits_prime_sums(int rest) const {
-    return shape_.points() == shape_.extents[0] && rest > max_mixed_radix &&
+    return shape_.grid.points() == shape_.grid.extents[0] && rest > max_mixed_radix &&
            rest <= max_summed_prime &&
            std::ranges::none_of(mixed_radices, [&](int radix) { return rest % radix == 0; });
   }
 
+  int fitting_cells(MixedRadixLayout const& trial) const {
+    return greater(backend::max_scratch_bytes_for(trial.team_size), offered_bytes_) / cell_bytes;
+  }
+
+  /// Its transforms fill two sectors of memory or more, and all their rows fit in scratch.
+  void choose_interleaved_team(MixedRadixLayout trial) {
+    constexpr int least_width = 64 / lesser(sizeof(In), sizeof(Out));
+    for (trial.team_size = 32; trial.team_size <= Kernel::threads; trial.team_size += 32) {
+      for (trial.width = least_width;
+           trial.width < ButterflyEntry::idle && trial.cells() <= fitting_cells(trial);
+           trial.width *= 2) {
+        if (trial.rounds(0) * trial.digits[0].radix <= most_first_registers) consider(trial);
+      }
+    }
+  }
+
   void choose_team(MixedRadixLayout trial) {
-    constexpr int most_first_registers = 48;
     MixedRadixRows& rows = trial.rows;
     for (trial.team_size = 32; trial.team_size <= Kernel::threads; trial.team_size += 32) {
-      int const fitting_rows =
-          greater(backend::max_scratch_bytes_for(trial.team_size), offered_bytes_) / cell_bytes /
-          rows.pitch;
+      int const fitting_rows = fitting_cells(trial) / rows.pitch;
       if (fitting_rows == 0) return;
       rows.at_once = static_cast<int>(ceil_div(rows.count, ceil_div(rows.count, fitting_rows)));
       int const widest = clamped(fitting_rows / rows.count, 1, ButterflyEntry::idle);
@@ -96,7 +115,7 @@ class LayoutSearch {
     visit_(trial, terms_of(trial, cell_bytes, teams, table_));
   }
 
-  GridShape shape_;
+  MixedRadixShape shape_;
   int offered_bytes_;
   CostTable const& table_;
   Visit const& visit_;
@@ -108,15 +127,15 @@ struct QuickestLayout {
   MixedRadixLayout layout;
   double cost = std::numeric_limits<double>::infinity();
 
-  QuickestLayout(Index key, int offered_bytes, CostTable const& table) {
-    LayoutSearch<Real, In, Out>::run(backend::bit_cast<GridShape>(key), offered_bytes, table,
-                                     [&](MixedRadixLayout const& trial, Terms const& terms) {
-                                       if (double const own_cost = cost_of<Real>(terms, table);
-                                           own_cost < cost) {
-                                         layout = trial;
-                                         cost = own_cost;
-                                       }
-                                     });
+  QuickestLayout(Index /*key*/, MixedRadixShape const& shape, int offered_bytes,
+                 CostTable const& table) {
+    LayoutSearch<Real, In, Out>::run(
+        shape, offered_bytes, table, [&](MixedRadixLayout const& trial, Terms const& terms) {
+          if (double const own_cost = cost_of<Real>(terms, table); own_cost < cost) {
+            layout = trial;
+            cost = own_cost;
+          }
+        });
   }
 
   bool exists() const { return layout.stage_count > 0; }

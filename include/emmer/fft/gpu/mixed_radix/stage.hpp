@@ -12,7 +12,7 @@
 #include "emmer/backend/memory.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/fft/gpu/mixed_radix/butterfly.hpp"
-#include "emmer/fft/gpu/mixed_radix/prime.hpp"
+#include "emmer/fft/gpu/prime_sums.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
@@ -27,6 +27,11 @@ inline constexpr int mixed_radix_forms = static_cast<int>(
 /// Device code may read such an array only through a constant.
 template <int Form>
 inline constexpr int radix_of_form = mixed_radices[Form];
+
+/// Of a thread's outputs in a stage of PrimeSums.
+template <class Real>
+inline constexpr int mixed_radix_prime_pairs =
+    sizeof(Real) == 8 && backend::max_held_bytes < 512 ? 7 : max_summed_pairs;
 
 /// The form of a stage of PrimeSums.
 inline constexpr int prime_form = std::size(mixed_radices);
@@ -62,17 +67,21 @@ EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_radix(Rounds rounds, Team team, P
 }
 
 template <class Rounds, class Real, class Team>
-EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_sums(Rounds rounds, PrimeSums<Real> sums, Team team,
-                                                    PackedEntry next) {
+EMMER_ONE_COPY KOKKOS_FUNCTION PackedEntry run_sums(Rounds rounds, PrimeRoots<Real> roots,
+                                                    Team team, PackedEntry next) {
   return rounds.run_rounds(team, next, [&](auto const& own, Complex<Real>* cell, int first_pair) {
-    sums.run(cell, first_pair, own.load_store);
+    PrimeSums<Real, mixed_radix_prime_pairs<Real>> sums(roots, first_pair);
+    sums.add_up(cell, 1);
+    sums.for_outputs(
+        [&](int k, Complex<Real> output) { own.positions.write_point(k, roots.prime, output); });
   });
 }
 
+/// It must not grow past 128 bytes, or nvcc passes it through memory.
 template <class Real, class In, class Out>
 struct MixedRadixRounds {
   MixedRadixButterfly<Real, In, Out> shared;  ///< As if at the start of the team's first transform.
-  Index line_bytes;
+  Index line_distance;                        ///< In reals.
   int transforms;
   int rounds;
   PackedEntry const* entries;
@@ -82,6 +91,7 @@ struct MixedRadixRounds {
   /// nvcc would test a list of cases one by one.
   template <int Least = 0, int Most = mixed_radix_forms<Real> - 1, class Team>
   KOKKOS_FORCEINLINE_FUNCTION PackedEntry run(Team const& team, int form, PackedEntry next) const {
+    static_assert(sizeof(MixedRadixRounds) <= 128);
     constexpr int middle = (Least + Most) / 2;
     if constexpr (Least == Most) {
       return run_radix<radix_of_form<Least>>(*this, team, next);
@@ -102,8 +112,8 @@ struct MixedRadixRounds {
       auto const entry = backend::bit_cast<ButterflyEntry>(next);
       // Unpacked later, the entry would keep its registers, and moving the next there would wait.
       MixedRadixButterfly<Real, In, Out> own = shared;
-      own.load_store.position = backend::opaque<int>(entry.position);
-      own.load_store.is_lone_row = own.is_real && backend::opaque<int>(entry.is_lone_row) != 0;
+      own.positions.position = backend::opaque<int>(entry.position);
+      own.positions.is_lone_row = own.is_real && backend::opaque<int>(entry.is_lone_row) != 0;
       auto const twiddle = backend::opaque<unsigned>(entry.twiddle);
       own.twiddles += twiddle;
       own.round = round;
@@ -111,7 +121,7 @@ struct MixedRadixRounds {
       int const transform = backend::opaque<int>(entry.transform);
       next = backend::load_read_only(entries + static_cast<unsigned>((round + 1) * team_size));
       if (transform >= transforms) continue;
-      own.load_store.line += transform * line_bytes;
+      own.positions.data += transform * line_distance;
       work(own, team.template scratch<Complex<Real>>() + cell, static_cast<int>(twiddle));
     } while (++round < rounds);
     return next;

@@ -22,7 +22,6 @@ inline int twiddle_entry(MixedRadixLayout const& layout, int s, int place) {
   return entry;
 }
 
-/// The roots of PrimeSums follow the last stage's.
 template <class Real>
 std::vector<Complex<Real>> list_twiddles(MixedRadixLayout const& layout) {
   std::vector<Complex<Real>> entries(twiddle_entry(layout, layout.stage_count, 0));
@@ -35,10 +34,6 @@ std::vector<Complex<Real>> list_twiddles(MixedRadixLayout const& layout) {
       for (int i = 0; i < loaded_powers(digit.radix); ++i)
         entries[first + i * twiddle_run] = root(place * loaded_power(i));
     }
-  }
-  if (layout.prime() != 0) {
-    Roots<Real> const root(layout.prime());
-    for (int const power : generator_powers(layout.prime())) entries.push_back(root(power));
   }
   return entries;
 }
@@ -73,6 +68,7 @@ class ButterflyList {
             (column - place) * digit.radix + place, twiddle_entry(layout_, 0, place), false);
       }
     }
+    if (layout_.across) interleave_transforms(0);
     entries_.resize(Index{layout_.rounds(0)} * layout_.team_size);
   }
 
@@ -94,8 +90,17 @@ class ButterflyList {
       }
     }
     if (!is_last) spread_over_banks(begin);
+    if (is_last && layout_.across) interleave_transforms(begin);
     if (digit.form == prime_form) repeat_for_parts(begin, layout_.parts(s));
     entries_.resize(begin + Index{layout_.rounds(s)} * layout_.team_size);
+  }
+
+  /// Reorders the entries from `begin`, which come a transform at a time.
+  void interleave_transforms(Index begin) {
+    std::vector<ButterflyEntry> const given(entries_.begin() + begin, entries_.end());
+    Index const each = std::ssize(given) / layout_.width;
+    for (Index i = 0; i < std::ssize(given); ++i)
+      entries_[begin + i] = given[i % layout_.width * each + i / layout_.width];
   }
 
   void repeat_for_parts(Index begin, int parts) {

@@ -1,14 +1,13 @@
 #pragma once
 
-// The commonest case: complex transforms whose length is a power of two, and whose elements are
-// neighbours.
+// The commonest case: complex transforms whose length is a power of two.
 
 #include <Kokkos_Core.hpp>
 
 #include "emmer/backend/compiler.hpp"
-#include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/gpu/load_store.hpp"
 #include "emmer/fft/gpu/power_of_two/stages.hpp"
 #include "emmer/fft/gpu/scheduler.hpp"
 #include "emmer/fft/steps.hpp"
@@ -23,76 +22,69 @@ struct PowerOfTwoKernel {
   static constexpr int spread = Stages::spread;
   static constexpr int threads = Stages::threads;
   static constexpr int resident_teams = Stages::resident_teams;
-  static constexpr bool loads_through_scratch = Stages::is_narrow;
+  /// Between the registers of a thread that moves them for others.
+  static constexpr int moved_lines = greater(128 / Length, 1);
 
-  Batch<Real> batch;
+  LoadStore<Real, Complex<Real>, Complex<Real>> ends;
   Stages stages;
-  Real conjugation;  // -1 for the inverse, which is the forward transform between conjugations.
+  int team_size;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
-    auto const group = batch.group(team.index(), Stages::group_size);
-    Values x;
-    load(team.rank(), group, x);
-    if constexpr (loads_through_scratch) regroup<true>(team, x);
-    stages.template run<loads_through_scratch>(team, x);
-    if constexpr (loads_through_scratch) regroup<false>(team, x);
-    store(team.rank(), group, x);
+    auto const group = ends.batch.group(team.index(), stages.group_size());
+    Place const own = stages.place_of(team.rank());
+    Place const moved = regroups() ? Place{team.rank() / Length, team.rank() % Length} : own;
+    Dimension const& across = ends.batch.across;
+    int const lines_left = group.count - moved.transform;
+
+    Values x = {};
+    if (lines_left > 0)
+      ends.input(group, moved.transform)
+          .template read_whole<values>(positions(moved, across.in_stride), x, present(lines_left));
+    if (ends.inverse) conjugate_registers(x);
+    if (regroups()) regroup<true>(team, moved, own, x);
+    stages.template run<Stages::is_narrow>(team, own, x);
+    if (regroups()) regroup<false>(team, moved, own, x);
+    if (lines_left <= 0) return;
+    ends.scaling().apply(x);
+    ends.output(group, moved.transform)
+        .template write_whole<values>(positions(moved, across.out_stride), x, present(lines_left));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Place moved(int rank, int i) {
-    if constexpr (loads_through_scratch) {
-      return {rank / Length + i * (threads / Length), rank % Length};
-    } else {
-      return Stages::held(rank, i);
-    }
+ private:
+  /// Whether a thread moves one position of several transforms between memory and scratch, so that
+  /// neighbours make long runs.
+  KOKKOS_FORCEINLINE_FUNCTION bool regroups() const {
+    return Stages::is_narrow && !stages.is_across();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void load(int rank, typename Batch<Real>::Group const& group,
-                                        Values& x) const {
-    Place const first = moved(rank, 0);
-    Complex<Real> const* const in =
-        group.in + first.transform * batch.across.in_stride + first.element;
-    Index const step = loads_through_scratch ? threads / Length * batch.across.in_stride : spread;
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) {
-      x[i] = {};
-      if (moved(rank, i).transform < group.count)
-        x[i] = backend::load_as<AlignedComplex<Real>>(in + i * step);
-    }
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) x[i].im *= conjugation;
+  KOKKOS_FORCEINLINE_FUNCTION Positions positions(Place first, Index line_stride) const {
+    if (regroups()) return {first.element, 0, 2 * line_stride * moved_lines};
+    return {first.element, spread};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(int rank, typename Batch<Real>::Group const& group,
-                                         Values const& x) const {
-    Place const first = moved(rank, 0);
-    Complex<Real>* const out =
-        group.out + first.transform * batch.across.out_stride + first.element;
-    Index const step = loads_through_scratch ? threads / Length * batch.across.out_stride : spread;
-    EMMER_UNROLL
-    for (int i = 0; i < values; ++i) {
-      Complex<Real> const result{x[i].re * batch.scale, x[i].im * (batch.scale * conjugation)};
-      if (moved(rank, i).transform < group.count)
-        backend::store_as<AlignedComplex<Real>>(out + i * step, result);
-    }
+  /// Where the batch has so many more lines, from that of the first register on.
+  KOKKOS_FORCEINLINE_FUNCTION RegisterMask present(int lines) const {
+    return regroups() ? (1U << lesser((lines + moved_lines - 1) / moved_lines, 8)) - 1
+                      : all_registers;
   }
 
   /// Between the elements that a thread moves to or from memory, and those that it transforms.
   template <bool Loading, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void regroup(Team const& team, Values& x) {
+  KOKKOS_FORCEINLINE_FUNCTION void regroup(Team const& team, Place moved, Place own,
+                                           Values& x) const {
     constexpr int period = greater(Length, Stages::cells_a_bank_row);
     typename Stages::Cells moved_cells;
     typename Stages::Cells held_cells;
     EMMER_UNROLL
     for (int i = 0; i < values; ++i) {
-      int const moved_cell = Stages::cell(moved(team.rank(), i));
-      int const held_cell = Stages::cell(Stages::held(team.rank(), i));
+      int const moved_cell = Stages::cell({moved.transform + i * moved_lines, moved.element});
+      int const held_cell = Stages::cell({own.transform, own.element + i * spread});
       moved_cells[i] = moved_cell + moved_cell / period * spread;
       held_cells[i] = held_cell + held_cell / period * spread;
     }
-    Stages::template exchange<false, !Loading>(team, x, Loading ? moved_cells : held_cells,
-                                               Loading ? held_cells : moved_cells);
+    stages.template exchange<false, !Loading>(team, x, Loading ? moved_cells : held_cells,
+                                              Loading ? held_cells : moved_cells);
   }
 };
 
@@ -102,10 +94,10 @@ void schedule_power_of_two(Scheduler<Space> const& scheduler,
   if (step.batch.along.extent == Length) {
     using Kernel = PowerOfTwoKernel<Real, Length>;
     auto const& twiddles = scheduler.template tables<PowerOfTwoTwiddles<Real, Space>>(Length);
-    scheduler.launches.add_teams(
-        "emmer::fft::power_of_two", step.batch.groups(Kernel::Stages::group_size),
-        Kernel::Stages::scratch_bytes,
-        Kernel{step.batch, {twiddles.data()}, Real(step.inverse ? -1 : 1)});
+    auto const stages = Kernel::Stages::of(twiddles.data(), step.batch.is_interleaved());
+    scheduler.launches.add_teams("emmer::fft::power_of_two", step.batch.groups(stages.width),
+                                 stages.scratch_bytes(),
+                                 Kernel{decltype(Kernel::ends)(step), stages, stages.team_size()});
   } else if constexpr (Length < max_compiled_length<Real>) {
     schedule_power_of_two<2 * Length>(scheduler, step);
   }

@@ -39,9 +39,8 @@ class StockhamCost {
     double cost = columns.empty() ? std::numeric_limits<double>::infinity() : 0;
     for (int const column : columns) {
       auto const& stages = cache.get<Radices>(column);
-      cost += greater(
-          length % 16 == 0 ? rates.aligned_pass : rates.ragged_pass,
-          stages.prime() != 0 ? rates.instruction_with_prime * stages.interleaved_cost() : 0);
+      cost += greater(length % 16 == 0 ? rates.aligned_pass : rates.ragged_pass,
+                      stages.prime() != 0 ? rates.instruction_with_prime * stages.cost() : 0);
     }
     return cost;
   }

@@ -8,9 +8,9 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/space.hpp"
-#include "emmer/fft/gpu/stockham/load_store.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/fft/gpu/stockham/prime.hpp"
+#include "emmer/fft/gpu/stockham/prologue_epilogue.hpp"
 #include "emmer/fft/gpu/stockham/real_pairs.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
 #include "emmer/fft/gpu/stockham/staged_store.hpp"
@@ -41,6 +41,7 @@ struct StockhamKernel {
   StockhamPass<Real> pass;
   Tiling tiling;
   AlignedComplex<Real> const* twiddle_table;
+  PrimeRoots<Real> prime;
   int team_size;
 
   template <class Team>
@@ -51,7 +52,8 @@ struct StockhamKernel {
     enter(team, held(tile, tiling.stages[0], role), x);
     if constexpr (WithPrime) {
       stage_in_scratch(team, tiling, held(tile, tiling.stages[0], role), x);
-      run_prime_stage(team, tiling, tile.count, twiddle_table, x);
+      run_prime_stage(team, tiling, tile.count, prime);
+      mark_registers_dead(x);
       role = {};  // The results are in scratch already.
     }
     int s = 0;
@@ -102,7 +104,9 @@ struct StockhamKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void enter(Team const& team, StridedElements const& first,
                                          Complex<Real> (&x)[Registers]) const {
-    read_registers(pass.in, first, x);
+    pass.in.moved(first.offsets.in)
+        .template read<Registers>(first.positions(), x, first.before(pass.in.re.end),
+                                  first.before(pass.in.im.end));
     if (pass.twiddle_unit != 0) {
       return continue_transform(team, pass, first, {first.transform, tiling.width, first.registers},
                                 x);
@@ -140,7 +144,9 @@ struct StockhamKernel {
     } else if (pass.epilogue.postprocess.pairs != 0) {
       write_postprocessed(team, pass, tiling, last, x);
     } else {
-      write_registers(pass.out, last, x);
+      pass.out.moved(last.offsets.out)
+          .template write<Registers>(last.positions(), x, last.within(pass.out.re),
+                                     last.within(pass.out.im));
     }
   }
 };

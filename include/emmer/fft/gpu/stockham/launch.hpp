@@ -5,7 +5,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "emmer/backend/memory.hpp"
 #include "emmer/fft/gpu/scheduler.hpp"
 #include "emmer/fft/gpu/stockham/kernel.hpp"
 #include "emmer/fft/gpu/stockham/tables.hpp"
@@ -17,8 +16,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 template <class T, class Real>
 void prepare_operand(Operand<T>& operand, StockhamPass<Real> const& pass, Index Offsets::* stride,
                      Index length) {
-  operand.whole = operand.im_offset == 1 && operand.step % 2 == 0 &&
-                  backend::is_aligned(operand.data, 2 * sizeof(Real)) &&
+  operand.whole = operand.has_aligned_words() &&
                   operand.re.positions.begin == operand.im.positions.begin &&
                   operand.re.positions.end == operand.im.positions.end;
   for (Axis const& axis : pass.axes)
@@ -59,9 +57,10 @@ void schedule_pass(Scheduler<Space> const& scheduler, char const* label, Stockha
                                   settings_of<FftSettings>(scheduler.context));
   Tiling const tiling = planner.tiling(stages.stages());
   fill_register_roots(pass, tiling);
+  auto const prime = prime_roots<Real>(scheduler.context, radices.prime());
   auto const add = [&]<class Kernel>(std::type_identity<Kernel>) {
     scheduler.launches.add_teams(label, planner.teams(), planner.scratch_bytes(),
-                                 Kernel{pass, tiling, stages.table(), planner.team_size()});
+                                 Kernel{pass, tiling, stages.table(), prime, planner.team_size()});
   };
   if (radices.prime() != 0) {
     add(std::type_identity<StockhamKernel<Real, max_radix, true>>{});

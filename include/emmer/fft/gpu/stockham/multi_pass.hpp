@@ -31,7 +31,7 @@ struct IntermediateBuffer {
   }
 
   StockhamPass<Real> as_input_of(StockhamPass<Real> pass) const {
-    pass.in = {operand.data, operand.step, operand.im_offset, operand.re, operand.im};
+    pass.in = {{operand.data, operand.step, operand.im_offset}, operand.re, operand.im};
     pass.prologue = {};
     for (int i = 0; i < batch_axes; ++i) pass.axes[i].stride.in = strides[i];
     return pass;

@@ -12,6 +12,7 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/fft/batch.hpp"
+#include "emmer/fft/gpu/load_store.hpp"
 #include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
 
@@ -57,16 +58,12 @@ struct Window {
   }
 };
 
-/// Complex elements in memory, whose parts need not be neighbours: they may be the even and the odd
-/// samples of a real signal, or have no imaginary part. Distances count reals.
+/// A pass's first line, and which positions of each line have a real and an imaginary part. The
+/// launch finds out whether elements are whole.
 template <class T>
-struct Operand {
-  T* data;
-  Index step;
-  Index im_offset;
+struct Operand : Line<T> {
   Window re;
   Window im;
-  bool whole = false;  ///< Whether an element is one aligned word. The launch finds out.
 };
 
 /// Where one transform lies, or how far it is from its neighbour.
@@ -155,20 +152,17 @@ struct StockhamPass {
 
 template <class T>
 Operand<T> complex_operand(T* data, Index stride, Range positions) {
-  return {data, 2 * stride, 1, {positions}, {positions}};
+  return {Line<T>::of_complex(data, stride), {positions}, {positions}};
 }
 
 template <class T>
 Operand<T> real_operand(T* data, Index stride, Range positions) {
-  return {data, stride, 0, {positions}, {}};
+  return {{data, stride, 0}, {positions}, {}};
 }
 
-/// Samples 2 p and 2 p + 1 as element p.
 template <class T>
 Operand<T> pair_operand(T* data, Index stride, Range samples) {
-  return {data,
-          2 * stride,
-          stride,
+  return {Line<T>::of_pairs(data, stride),
           {{ceil_div(samples.begin, 2), ceil_div(samples.end, 2)}},
           {{samples.begin / 2, samples.end / 2}}};
 }

@@ -40,14 +40,13 @@ class Radices {
 
   /// The radix of the PrimeStage, or 0.
   int prime() const { return prime_; }
-  int threads_a_prime_dft() const { return static_cast<int>(ceil_div(prime_ / 2, max_pairs)); }
+  int threads_a_prime_dft() const {
+    return static_cast<int>(ceil_div(prime_ / 2, stockham_prime_pairs));
+  }
   int gap(Step step) const { return static_cast<int>(ceil_div(length_, step.registers)); }
 
   /// Roughly the instructions an element.
   double cost() const { return forward_.cost; }
-
-  /// The same where a wave's threads run across transforms, and so share a prime stage's roots.
-  double interleaved_cost() const { return cost() - unshared_roots_cost(); }
 
   /// Of a convolution. Its threads are those of the stage with the fewest registers, and idle in
   /// others.
@@ -108,8 +107,7 @@ class Radices {
     return most;
   }
 
-  double unshared_roots_cost() const { return length_ < Index{8} * prime_ ? 2 * prime_ : 0; }
-  double prime_cost() const { return 15 + 3 * prime_ + unshared_roots_cost(); }
+  double prime_cost() const { return 15 + 3 * prime_; }
   int registers_to_move() const {
     return static_cast<int>(ceil_div(length_, ceil_div(length_, max_radix)));
   }

@@ -7,7 +7,7 @@
 
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
-#include "emmer/fft/gpu/stockham/load_store.hpp"
+#include "emmer/fft/gpu/stockham/prologue_epilogue.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
 #include "emmer/fft/math/real_spectrum.hpp"
 
@@ -145,21 +145,22 @@ KOKKOS_FORCEINLINE_FUNCTION void write_postprocessed(Team const& team,
   auto const pairs = static_cast<int>(pass.epilogue.postprocess.pairs);
   RegisterRoots<Real> const roots(pass, pass.epilogue.postprocess, held);
   Real const scale = pass.epilogue.postprocess.scale;
-  Real* const out = pass.out.data + held.offsets.out;
-  auto rising = held.walk(out, pass.out.step);
-  auto falling = held.walk(out + pairs * pass.out.step, -pass.out.step);
+  Line<Real> const out = pass.out.moved(held.offsets.out);
+  Positions const lower = held.positions();
+  auto rising = out.walk(lower);
+  auto falling = out.walk({pairs - lower.first, -lower.gap});
   for_mirrors(team, tiling, held, pairs, x[0], x,
               [&](int r, bool exists, Complex<Real> mirror, Complex<Real>* /*cell*/) {
                 Real* const low = rising.next();
                 Real* const high = falling.next();
                 Complex<Real> const own = postprocess(x[r], mirror, roots[r], scale);
                 Complex<Real> const other = postprocess(mirror, x[r], mirrored(roots[r]), scale);
-                if (exists) write_whole(low, own);
-                if (exists) write_whole(high, other);
+                if (exists) out.store(low, own);
+                if (exists) out.store(high, other);
               });
   if (held.registers != 0 && held.element == 0 && pairs % 2 == 0) {
     Complex<Real> const middle = *middle_cell<Real>(team, tiling, held, pairs);
-    write_whole(out + pairs / 2 * pass.out.step, conjugate(middle) * (2 * scale));
+    out.write_one(pairs / 2, conjugate(middle) * (2 * scale));
   }
 }
 

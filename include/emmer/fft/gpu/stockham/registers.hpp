@@ -1,7 +1,6 @@
 #pragma once
 
-// A thread's registers, one for each element that it holds, and their way through scratch. Their
-// number is a run-time value, but each use of one must name its register at compile time.
+// The way of a thread's registers through scratch.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -9,25 +8,14 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
+#include "emmer/fft/gpu/register_mask.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/fft/gpu/stockham/tile.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-/// Calls visit(r, is_in_set) for each register up to the last of the set, and on to a multiple of
-/// four: predicates are cheaper than branches.
-template <int Registers, int First = 0, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_registers(RegisterMask registers, Visit const& visit) {
-  if constexpr (First < Registers) {
-    if (registers < 1U << First) return;
-    EMMER_UNROLL
-    for (int r = First; r < First + 4; ++r) visit(r, (registers >> r & 1U) != 0);
-    for_registers<Registers, First + 4>(registers, visit);
-  }
-}
-
-/// Calls use(r, entry) in the same way, with an entry of a table for each register of the set, or
-/// zero. Four loads are under way at a time.
+/// Calls use(r, entry) as for_registers would, with an entry of a table for each register of the
+/// set, or zero. Four loads are under way at a time.
 template <int Registers, class Real, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void for_entries(
     RegisterMask registers, backend::StridedPointer<AlignedComplex<Real> const> table,

@@ -7,21 +7,16 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
-#include "emmer/fft/gpu/stockham/load_store.hpp"
+#include "emmer/fft/gpu/load_store.hpp"
 #include "emmer/fft/gpu/stockham/real_pairs.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION void write_element(Operand<Real> const& out, Index offset,
+KOKKOS_FORCEINLINE_FUNCTION void write_element(Line<Real> const& line, int position,
                                                Complex<Real> value, bool has_re = true,
                                                bool has_im = true) {
-  if (out.whole) {
-    if (has_re) write_whole(out.data + offset, value);
-  } else {
-    if (has_re) out.data[offset] = value.re;
-    if (has_im) out.data[offset + out.im_offset] = value.im;
-  }
+  line.template write<1>({position}, &value, has_re ? 1 : 0, has_im ? 1 : 0);
 }
 
 /// Calls write(transform's offsets, place) for each place of the tile that `writers` numbers.
@@ -48,13 +43,12 @@ KOKKOS_FORCEINLINE_FUNCTION void write_staged(Team const& team, int team_size,
     int const spare_cells = tiling.transform_pitch - tiling.written_length;
     for (int number = team.rank(); number < tile.count * tiling.written_length;
          number += team_size) {
-      write_whole(
-          addresses.next(),
-          read_cell<Real>(team, number + tiling.writers.run.quotient(number) * spare_cells));
+      out.store(addresses.next(),
+                read_cell<Real>(team, number + tiling.writers.run.quotient(number) * spare_cells));
     }
   } else if (pass.epilogue.postprocess.pairs == 0) {
     for_written_places(team, team_size, tiling, tile, [&](Offsets const& offsets, Place place) {
-      write_element(out, offsets.out + place.element * out.step, staged(place),
+      write_element(out.moved(offsets.out), place.element, staged(place),
                     out.re.has(place.element, offsets.column),
                     out.im.has(place.element, offsets.column));
     });
@@ -67,14 +61,14 @@ KOKKOS_FORCEINLINE_FUNCTION void write_staged(Team const& team, int team_size,
       Complex<Real> const own = staged(place);
       Complex<Real> const mirror = staged({place.transform, k == 0 ? 0 : other});
       Complex<Real> const root = load_entry(pass.epilogue.postprocess.roots.fine + k) * scale;
+      Line<Real> const line = out.moved(offsets.out);
       if (pass.epilogue.to_pair_filter) {
         Complex<Real> const factor = mirror_factor(own, mirror, root);
-        write_whole(out.data + offsets.out + k * out.step, own - factor);
-        write_whole(out.data + offsets.out + (pairs + k) * out.step, factor);
+        line.write_one(k, own - factor);
+        line.write_one(pairs + k, factor);
       } else {
-        write_element(out, offsets.out + k * out.step, postprocess(own, mirror, root, scale));
-        write_element(out, offsets.out + other * out.step,
-                      postprocess(mirror, own, mirrored(root), scale));
+        write_element(line, k, postprocess(own, mirror, root, scale));
+        write_element(line, other, postprocess(mirror, own, mirrored(root), scale));
       }
     });
   }

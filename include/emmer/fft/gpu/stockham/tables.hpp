@@ -15,7 +15,7 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-/// The roots of a prime stage. Then for each stage forward and backward, and each of its registers
+/// For each stage forward and backward, and each of its registers
 /// 1, 2, 4 and 8, the twiddles of its threads.
 template <class Real, class Space>
 class StageTables {
@@ -24,13 +24,8 @@ class StageTables {
     Radices const& radices = cached<Radices>(context, length);
     Roots<Real> const root(length);
     std::vector<Complex<Real>> entries;
-    Index const prime = radices.prime();
-    for (Index n = 1; n <= prime / 2; ++n) {
-      for (Index k = 1; k <= round_up(prime / 2, max_pairs); ++k) {
-        entries.push_back(root(n * k % prime * (length / prime)));
-      }
-    }
-    add_stages(radices.forward(), length, greater<Index>(prime, 1), root, entries);
+
+    add_stages(radices.forward(), length, greater(radices.prime(), 1), root, entries);
     add_stages(radices.backward(), length, 1, root, entries);
     table_ = {context.space(), entries};
   }

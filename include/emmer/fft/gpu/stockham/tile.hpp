@@ -49,16 +49,12 @@ struct Stage {
   int read_pitch = 0;   ///< The cells between its registers.
 };
 
-/// Bit r stands for register r.
-using RegisterMask = unsigned;
-
 /// Enough for any length that fits in scratch, forward and backward.
 inline constexpr int max_stages = 12;
 
 /// A first stage whose radix is a prime with no butterfly. Several threads share each of its
-/// `count` DFTs a transform, and each makes up to max_pairs pairs of outputs.
+/// `count` DFTs a transform.
 struct PrimeStage {
-  int radix;  ///< 0 if there is none.
   Divisor count;
   Numbering threads;
   int threads_a_dft;
@@ -159,6 +155,10 @@ struct StridedElements {
 
   KOKKOS_FORCEINLINE_FUNCTION RegisterMask within(Window const& window) const {
     return before(window.end) & ~before(window.begin);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Positions positions() const {
+    return {element, static_cast<unsigned>(gap.value)};
   }
 
   /// The registers' addresses, in a transform whose elements are `step` apart.

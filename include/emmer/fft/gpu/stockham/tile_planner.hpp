@@ -46,7 +46,7 @@ class TilePlanner {
     }
     if (int const prime = radices_.prime(); prime > 0) {
       int const threads = radices_.threads_a_prime_dft();
-      tiling.prime = {prime, Divisor::of(length_ / prime),
+      tiling.prime = {Divisor::of(length_ / prime),
                       numbering(reads_across_, length_ / prime * threads), threads};
     }
     return tiling;
