@@ -25,6 +25,21 @@ TEST_F(Gemv, RunsTheKernelForItsShape) {
     expect_kernels({"dense::gemv_split", "dense::gemv_add_splits"}, wide);
 }
 
+TEST(CpuGemv, PacksShortRowsAndColumnsIntoVectors) {
+  using emmer::detail::dense::add_packed_lines;
+  using Matrix = emmer::detail::dense::Matrix<float>;
+  std::vector<float> const ones(2048, 1);
+  std::vector<float> sums(1024);
+  EXPECT_GT(add_packed_lines(Matrix{ones.data(), 1024, 2, 2, 1, false}, ones.data(), sums.data()),
+            1000);
+  EXPECT_EQ(sums[1000], 2);
+  sums.assign(2, 0);
+  Index const columns =
+      add_packed_lines(Matrix{ones.data(), 2, 1024, 1, 2, false}, ones.data(), sums.data());
+  EXPECT_GT(columns, 1000);
+  EXPECT_EQ(sums, std::vector<float>(2, static_cast<float>(columns)));
+}
+
 TEST_F(Gemv, MultipliesEverySmallShape) {
   for (Index const rows : {0, 1, 2, 3, 4, 7, 8, 17, 32, 33, 130, 260}) {
     for (Index const cols : {0, 1, 2, 5, 8, 31, 64, 257}) check_gemv<float>(context, {rows, cols});

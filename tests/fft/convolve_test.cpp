@@ -1,6 +1,7 @@
 #include <emmer/fft.hpp>
 
 #include "support/convolve_checks.hpp"
+#include "support/kernels.hpp"
 #include "support/random_run.hpp"
 
 namespace test {
@@ -43,6 +44,14 @@ TEST_F(Convolve, GivesWhatSciPyDoes) {
   expect({1, 2, 3, 4}, {1, 10}, Convolution::circular, {41, 12, 23, 34});
   expect({1, 10}, {1, 2, 3, 4}, Convolution::same, {12, 23});
   expect({1, 10}, {1, 2, 3, 4}, Convolution::valid, {12, 23, 34});
+}
+
+TEST_F(Convolve, TakesPlainSumsOnACpuOnlyForShortFilters) {
+  bool const on_gpu = emmer::detail::backend::is_gpu<Space>;
+  expect_kernels({on_gpu ? "fft::convolve" : "fft::direct_convolve"},
+                 [&] { check_every_type({{300, 40}, 3, Convolution::same}); });
+  expect_kernels({"fft::convolve"},
+                 [&] { check_every_type({{300, 200}, 100, Convolution::same}); });
 }
 
 TEST_F(Convolve, TakesEveryPairOfShortLengths) {

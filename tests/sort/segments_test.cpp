@@ -48,6 +48,14 @@ TEST_F(Segments, RunTheKernelsForShortAndLongOnes) {
   }
 }
 
+TEST_F(Segments, GiveEachThreadOfACpuALongOne) {
+  int const threads = Space{}.concurrency();
+  if (emmer::detail::backend::is_gpu<Space> || threads == 1) GTEST_SKIP() << "needs CPU threads";
+  expect_kernels({"sort::long_sequences"}, [&] {
+    check_segments<unsigned>(context, std::vector<Index>(threads, 100'000), emmer::ascending);
+  });
+}
+
 TEST_F(Segments, FillManyTilesOfOneBin) {
   for (Index const length : {2, 8, 100}) {
     std::vector<Index> const lengths(50'000 / length + 1, length);

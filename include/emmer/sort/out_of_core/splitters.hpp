@@ -1,9 +1,10 @@
 #pragma once
 
-#include <random>
+#include <cstdint>
 #include <span>
 
 #include "emmer/core/integer.hpp"
+#include "emmer/core/random_bits.hpp"
 #include "emmer/primitives/search.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
@@ -14,13 +15,12 @@ namespace emmer::detail::inline EMMER_ISA::sorting {
 template <class Key, class Order>
 void split_runs(Key const* keys, std::span<Range> ranges, std::span<Index> places, Index count,
                 Order const& order) {
-  std::mt19937_64 engine(count);
-  while (true) {
+  for (std::uint64_t draw = count;; ++draw) {
     Index open = 0;
     for (Range const& range : ranges) open += range.end - range.begin;
     if (open == 0) return;
 
-    Index pivot = std::uniform_int_distribution<Index>(0, open - 1)(engine);
+    auto pivot = static_cast<Index>(random_bits(draw) % open);
     std::size_t pivot_run = 0;
     for (; pivot >= ranges[pivot_run].end - ranges[pivot_run].begin; ++pivot_run) {
       pivot -= ranges[pivot_run].end - ranges[pivot_run].begin;
