@@ -29,7 +29,8 @@ enable_backend() {
 common=(-std=c++20 -Iinclude -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
 # Their device code is only checked: machine code for the library's kernels once more in each, and for the peers',
 # would take minutes.
-programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp)
+programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp src/*/float.cpp)
+compiled=$(echo -DEMMER_COMPILED_{SORT,FFT,SPMV,GEMV})
 
 compile_for_cuda() {
   local tools=$deps/cuda-tools file target
@@ -45,7 +46,7 @@ compile_for_cuda() {
     echo "-arch=sm_90 -o $overlay/relocatable.o tests/compile/relocatable.cpp -rdc=true" \
       -DKOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE -DDESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION
     for target in sm_90 sm_120; do echo "-arch=$target -o $overlay/user_orders.$target.o tests/compile/user_orders.cpp"; done
-    printf -- '-arch=sm_90 -fdevice-syntax-only -o /dev/null %s\n' "${programs[@]}"
+    printf -- "-arch=sm_90 -fdevice-syntax-only $compiled -o /dev/null %s\n" "${programs[@]}"
   } |
     xargs -P "$(nproc)" -L 1 nvcc -x cu --extended-lambda -Werror all-warnings \
       -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -DEMMER_WITH_{CUB,CUFFT,CUSPARSE,CUBLAS} "${common[@]}" -c
@@ -76,7 +77,7 @@ compile_for_hip() {
     for target in "${targets[@]}"; do
       for_amd "$target" "-S -o build/$target.s" tests/compile/every_function.cpp
     done
-    for_amd gfx90a -fsyntax-only "${programs[@]}"
+    for_amd gfx90a "-fsyntax-only $compiled" "${programs[@]}"
   } |
     # The -mllvm options are those that hipcc adds.
     xargs -P "$(nproc)" -L 1 clang++-19 -x hip --cuda-device-only -fopenmp -O2 \

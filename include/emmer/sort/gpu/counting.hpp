@@ -107,7 +107,7 @@ struct CountInTile {
     team.barrier();
 
     // As a loop, the rounds could hand on a load from scratch, which CUDA 13.0's ptxas may forget
-    // to wait for (docs/architecture.md).
+    // to wait for (docs/contributing.md).
     EMMER_UNROLL
     for (int width = 1; width < threads; width *= 2) {
       if (width >= size) continue;
