@@ -26,10 +26,11 @@ enable_backend() {
   sed -i "s|#define KOKKOS_SETUP_HPP_|&\n#include <setup/Kokkos_Setup_$setup.hpp>|" "$overlay/KokkosCore_Config_SetupBackend.hpp"
 }
 
-common=(-std=c++20 -Iinclude -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
+common=(-std=c++20 -Iinclude -Itests -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
 # Their device code is only checked: machine code for the library's kernels once more in each, and for the peers',
 # would take minutes.
-programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp src/*/float.cpp)
+programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp src/*/float.cpp
+  tests/backend/{host_and_device,small_card}_test.cpp)
 compiled=$(echo -DEMMER_COMPILED_{SORT,FFT,SPMV,GEMV})
 
 compile_for_cuda() {

@@ -1,6 +1,7 @@
 // A program may run on a smaller card than it was built for. Kokkos decides on a launch from its
 // own copy of the card's properties, which this shrinks to an A10's or an RTX card's.
 
+#include <emmer/fft.hpp>
 #include <emmer/gemv.hpp>
 
 #include "support/batch_checks.hpp"

@@ -109,6 +109,16 @@ TEST_F(Fft, IsAccurateAtEveryLengthTo1100) {
   }
 }
 
+TEST_F(Fft, IsAccurateInLongRowsOfInterleavedAndStridedLines) {
+  for (Index const length : {16, 64, 172, 192, 256, 289, 360, 384, 500, 512, 527, 1024, 2048}) {
+    for (Kind const kind : every_kind) {
+      FftCase const transforms(kind, {37, 2, length});
+      transforms.check_both_precisions(context, {.in = Layout::padded_left, .in_place = true});
+      transforms.check_both_precisions(context, {.in = Layout::strided, .poisoned = 1});
+    }
+  }
+}
+
 TEST_F(Fft, IsAccurateAtSmoothLengths) {
   check_lengths({1331, 1536, 2000, 2048, 2160, 2187,  2197,  2200,  2240,
                  2401, 3125, 4000, 4096, 4320, 4375,  4400,  4480,  6561,
