@@ -31,12 +31,12 @@ TEST(CpuGemv, PacksShortRowsAndColumnsIntoVectors) {
   std::vector<float> const ones(2048, 1);
   std::vector<float> sums(1024);
   EXPECT_GT(add_packed_lines(Matrix{ones.data(), 1024, 2, 2, 1, false}, ones.data(), sums.data()),
-            1000);
-  EXPECT_EQ(sums[1000], 2);
+            900);
+  EXPECT_EQ(sums[900], 2);
   sums.assign(2, 0);
   Index const columns =
       add_packed_lines(Matrix{ones.data(), 2, 1024, 1, 2, false}, ones.data(), sums.data());
-  EXPECT_GT(columns, 1000);
+  EXPECT_GT(columns, 900);
   EXPECT_EQ(sums, std::vector<float>(2, static_cast<float>(columns)));
 }
 

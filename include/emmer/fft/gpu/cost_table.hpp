@@ -65,9 +65,6 @@ struct CostTable {
   StockhamRates stockham;
   BluesteinRates bluestein;
   double two_passes;  ///< Of any kernel, which a grid's single one must beat.
-  /// Of interleaved lines. With shorter runs, the power-of-two kernel is behind the Stockham
-  /// kernel.
-  std::size_t least_run_bytes;
 };
 
 /// benchmarks/fit_costs.py fits such weights. The rest is read off the rows of bench_fft_kernels.
@@ -90,7 +87,6 @@ inline constexpr CostTable h100_costs{
                   .lone_team = 250,
                   .three_passes = 320,
                   .five_passes = 550},
-    .two_passes = 100,
-    .least_run_bytes = 64};
+    .two_passes = 100};
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

@@ -24,6 +24,15 @@ struct Positions {
   Index line_gap = 0;
 };
 
+/// The same with a constant gap. Where elements lie end to end, their addresses then differ by
+/// constants, which cost no instructions.
+template <int Gap>
+struct FixedPositions {
+  int first;
+
+  KOKKOS_FORCEINLINE_FUNCTION operator Positions() const { return {first, Gap}; }
+};
+
 /// Data that streams past the caches leaves them to a kernel's tables.
 enum class Caching : std::uint8_t { keep, stream };
 
@@ -55,11 +64,19 @@ struct Line {
     return {data + reals, step, im_offset, whole};
   }
 
+  template <int Count, class At>
+  KOKKOS_FORCEINLINE_FUNCTION void read(At const& at, Element* x) const {
+    whole ? read_whole<Count>(at, x) : read_parts<Count>(at, x, all_registers, all_registers);
+  }
+
+  template <int Count, class At>
+  KOKKOS_FORCEINLINE_FUNCTION void write(At const& at, Element const* x) const {
+    whole ? write_whole<Count>(at, x) : write_parts<Count>(at, x, all_registers, all_registers);
+  }
+
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Positions const& at, Element* x,
-                                        RegisterMask with_re = all_registers,
-                                        RegisterMask with_im = all_registers) const {
-    if (whole) return read_whole<Count>(at, x, with_re);
+  KOKKOS_FORCEINLINE_FUNCTION void read_parts(Positions const& at, Element* x, RegisterMask with_re,
+                                              RegisterMask with_im) const {
     auto addresses = walk(at);
     for_registers<Count>(with_re, [&](int r, bool exists) {
       T* const address = addresses.next();
@@ -69,10 +86,8 @@ struct Line {
   }
 
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void write(Positions const& at, Element const* x,
-                                         RegisterMask with_re = all_registers,
-                                         RegisterMask with_im = all_registers) const {
-    if (whole) return write_whole<Count>(at, x, with_re);
+  KOKKOS_FORCEINLINE_FUNCTION void write_parts(Positions const& at, Element const* x,
+                                               RegisterMask with_re, RegisterMask with_im) const {
     auto addresses = walk(at);
     for_registers<Count>(with_re | with_im, [&](int r, bool /*exists*/) {
       T* const address = addresses.next();
@@ -80,8 +95,6 @@ struct Line {
       if ((with_im >> r & 1U) != 0) store(address + im_offset, x[r].im);
     });
   }
-
-  // These two spare a kernel the code for parts, where it is chosen only for whole elements.
 
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION void read_whole(Positions const& at, Element* x,
@@ -117,6 +130,20 @@ struct Line {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION void write_one(Index position, Value value) const {
     store(data + position * step, value);
+  }
+
+  template <int Count, int Gap>
+  KOKKOS_FORCEINLINE_FUNCTION void read_whole(FixedPositions<Gap> at, Element* x) const {
+    if (step != 2) return read_whole<Count>(Positions(at), x);
+    EMMER_UNROLL
+    for (int r = 0; r < Count; ++r) x[r] = load<Element>(data + 2 * at.first + 2 * r * Gap);
+  }
+
+  template <int Count, int Gap>
+  KOKKOS_FORCEINLINE_FUNCTION void write_whole(FixedPositions<Gap> at, Element const* x) const {
+    if (step != 2) return write_whole<Count>(Positions(at), x);
+    EMMER_UNROLL
+    for (int r = 0; r < Count; ++r) store(data + 2 * at.first + 2 * r * Gap, x[r]);
   }
 
   // For a kernel that has no registers to hold all of a run at once.

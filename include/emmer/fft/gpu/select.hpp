@@ -44,8 +44,7 @@ class Selector {
   template <class In, class Out>
   Choice choose(TransformStep<In, Out> const& step) const {
     if (step.grid) return {Algorithm::mixed_radix};
-    if (takes(Algorithm::power_of_two, step) && suits_power_of_two(step.batch))
-      return {Algorithm::power_of_two};
+    if (takes(Algorithm::power_of_two, step)) return {Algorithm::power_of_two};
     if (takes(Algorithm::mixed_radix, step) &&
         layout<In, Out>(MixedRadixShape::of(step)).cost < stockham_cost(step.batch))
       return {Algorithm::mixed_radix};
@@ -130,13 +129,6 @@ class Selector {
     }
     if (!batch.is_interleaved()) return nearest == batch.along.in_stride;
     return nearest == batch.across.in_stride && batch.across.extent >= least_row;
-  }
-
-  template <class In, class Out>
-  bool suits_power_of_two(Batch<Real, In, Out> const& batch) const {
-    int const width = power_of_two_width<Real>(static_cast<int>(complex_length(batch)), true);
-    return !batch.is_interleaved() ||
-           width * lesser(sizeof(In), sizeof(Out)) >= device_.costs->least_run_bytes;
   }
 
   StockhamCost<Real> const& cost_of(Index length) const {

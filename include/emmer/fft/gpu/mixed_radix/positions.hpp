@@ -36,19 +36,24 @@ struct ButterflyPositions {
       read_half_spectrum(x);
     } else {
       line().template read_whole<Radix>({position, gap}, x);
-      if (conjugates) conjugate_registers(x);
+      EMMER_UNROLL
+      for (Complex<Real>& element : x) element = Scaling<Real>{1, conjugates}(element);
     }
   }
 
   template <int Radix>
   KOKKOS_FORCEINLINE_FUNCTION void write(Complex<Real> (&x)[Radix]) const {
-    scaling().apply(x);
+    // With so few waves, a branch round this would keep the stores from overlapping the butterfly.
+    EMMER_UNROLL
+    for (Complex<Real>& element : x) element = scaling()(element);
     if constexpr (!is_complex<In>) {
       write_half_spectrum(x);
     } else if constexpr (!is_complex<Out>) {
       write_samples(0, Radix, x[0]);
-      line().template write<Radix - 1>({position + gap, gap}, x + 1, all_registers,
-                                       is_lone_row ? 0 : all_registers);
+      Positions const later{position + gap, gap};
+      if (is_whole) return line().template write_whole<Radix - 1>(later, x + 1);
+      line().template write_parts<Radix - 1>(later, x + 1, all_registers,
+                                             is_lone_row ? 0 : all_registers);
     } else {
       line().write_one(wrapped(position, Radix), x[0]);
       line().template write_whole<Radix - 1>({position + gap, gap}, x + 1);

@@ -34,21 +34,16 @@ struct PowerOfTwoKernel {
     auto const group = ends.batch.group(team.index(), stages.group_size());
     Place const own = stages.place_of(team.rank());
     Place const moved = regroups() ? Place{team.rank() / Length, team.rank() % Length} : own;
-    Dimension const& across = ends.batch.across;
     int const lines_left = group.count - moved.transform;
 
     Values x = {};
-    if (lines_left > 0)
-      ends.input(group, moved.transform)
-          .template read_whole<values>(positions(moved, across.in_stride), x, present(lines_left));
+    if (lines_left > 0) load(ends.input(group, moved.transform), moved.element, lines_left, x);
     if (ends.inverse) conjugate_registers(x);
     if (regroups()) regroup<true>(team, moved, own, x);
     stages.template run<Stages::is_narrow>(team, own, x);
     if (regroups()) regroup<false>(team, moved, own, x);
-    if (lines_left <= 0) return;
     ends.scaling().apply(x);
-    ends.output(group, moved.transform)
-        .template write_whole<values>(positions(moved, across.out_stride), x, present(lines_left));
+    if (lines_left > 0) store(ends.output(group, moved.transform), moved.element, lines_left, x);
   }
 
  private:
@@ -58,15 +53,24 @@ struct PowerOfTwoKernel {
     return Stages::is_narrow && !stages.is_across();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Positions positions(Place first, Index line_stride) const {
-    if (regroups()) return {first.element, 0, 2 * line_stride * moved_lines};
-    return {first.element, spread};
+  KOKKOS_FORCEINLINE_FUNCTION void load(Line<Real const> const& line, int element, int lines_left,
+                                        Values& x) const {
+    if (!regroups()) return line.template read_whole<values>(FixedPositions<spread>{element}, x);
+    line.template read_whole<values>({element, 0, 2 * moved_lines * ends.batch.across.in_stride}, x,
+                                     present(lines_left));
   }
 
-  /// Where the batch has so many more lines, from that of the first register on.
-  KOKKOS_FORCEINLINE_FUNCTION RegisterMask present(int lines) const {
-    return regroups() ? (1U << lesser((lines + moved_lines - 1) / moved_lines, 8)) - 1
-                      : all_registers;
+  KOKKOS_FORCEINLINE_FUNCTION void store(Line<Real> const& line, int element, int lines_left,
+                                         Values const& x) const {
+    if (!regroups()) return line.template write_whole<values>(FixedPositions<spread>{element}, x);
+    line.template write_whole<values>({element, 0, 2 * moved_lines * ends.batch.across.out_stride},
+                                      x, present(lines_left));
+  }
+
+  /// Of a thread that regroups, where the batch has so many lines from that of its first register
+  /// on.
+  KOKKOS_FORCEINLINE_FUNCTION static RegisterMask present(int lines_left) {
+    return (1U << lesser((lines_left + moved_lines - 1) / moved_lines, 8)) - 1;
   }
 
   /// Between the elements that a thread moves to or from memory, and those that it transforms.

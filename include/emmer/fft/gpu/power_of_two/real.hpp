@@ -51,7 +51,7 @@ struct RealPowerOfTwoKernel {
     int const line = lesser(own.transform, group.count - 1);
     Values x;
     if constexpr (is_complex<Out>) {
-      ends.input(group, line).template read<2 * half>({own.element, spread}, x);
+      ends.input(group, line).template read<2 * half>(Rising{own.element}, x);
       stages.template run<false>(team, own, x);
       write_postprocessed(team, own.element, x, line == own.transform, ends.output(group, line));
     } else {
@@ -59,11 +59,14 @@ struct RealPowerOfTwoKernel {
       stages.template run<true>(team, own, x);
       if (line != own.transform) return;
       ends.scaling().apply(x);
-      ends.output(group, line).template write<2 * half>({own.element, spread}, x);
+      ends.output(group, line).template write<2 * half>(Rising{own.element}, x);
     }
   }
 
  private:
+  using Rising = FixedPositions<spread>;
+  using Falling = FixedPositions<-spread>;
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static Complex<Real>* upper_cell(Team const& team, int i) {
     return team.template scratch<Complex<Real>>() + team.rank() * thread_pitch + i * register_pitch;
@@ -100,8 +103,8 @@ struct RealPowerOfTwoKernel {
       lower[i] = postprocess(x[i], mirror, root, scale);
       upper[i] = postprocess(mirror, x[i], mirrored(root), scale);
     }
-    out.template write_whole<half>({element, spread}, lower);
-    out.template write_whole<half>({Pairs - element, -spread}, upper);
+    out.template write_whole<half>(Rising{element}, lower);
+    out.template write_whole<half>(Falling{Pairs - element}, upper);
   }
 
   /// Leaves the conjugate of the pairs' spectrum.
@@ -110,8 +113,8 @@ struct RealPowerOfTwoKernel {
                                                      Line<Real const> const& in, Values& x) const {
     Complex<Real> mirrors[half];
     Complex<Real> middle;
-    in.template read_whole<half>({element, spread}, x);
-    in.template read_whole<half>({Pairs - element, -spread}, mirrors);
+    in.template read_whole<half>(Rising{element}, x);
+    in.template read_whole<half>(Falling{Pairs - element}, mirrors);
     in.template read_whole<1>({Pairs / 2}, &middle);
     Complex<Real> const first_root = load_entry(stages.twiddles + Pairs + element);
     if (element == 0) x[0].im = mirrors[0].im = 0;

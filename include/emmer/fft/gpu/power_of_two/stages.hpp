@@ -37,10 +37,11 @@ constexpr int power_of_two_width(int length, bool across) {
   return across ? greater(least, lesser(128 / element_bytes, fitting_threads / spread)) : least;
 }
 
-/// Whether a team's transforms fill a sector of memory.
+/// Whether a team's transforms fill two sectors of memory. With one, the Stockham kernel is as
+/// quick.
 template <class Real>
 constexpr bool can_interleave(int length) {
-  return power_of_two_width<Real>(length, true) * sizeof(Complex<Real>) >= 32;
+  return power_of_two_width<Real>(length, true) * sizeof(Complex<Real>) >= 64;
 }
 
 /// A team transforms a group of neighbours. Before and after each stage, thread t of a transform

@@ -8,9 +8,9 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/space.hpp"
+#include "emmer/fft/gpu/stockham/ends.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/fft/gpu/stockham/prime.hpp"
-#include "emmer/fft/gpu/stockham/prologue_epilogue.hpp"
 #include "emmer/fft/gpu/stockham/real_pairs.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
 #include "emmer/fft/gpu/stockham/staged_store.hpp"
@@ -104,9 +104,7 @@ struct StockhamKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void enter(Team const& team, StridedElements const& first,
                                          Complex<Real> (&x)[Registers]) const {
-    pass.in.moved(first.offsets.in)
-        .template read<Registers>(first.positions(), x, first.before(pass.in.re.end),
-                                  first.before(pass.in.im.end));
+    read_registers(pass.in, first, x);
     if (pass.twiddle_unit != 0) {
       return continue_transform(team, pass, first, {first.transform, tiling.width, first.registers},
                                 x);
@@ -144,9 +142,7 @@ struct StockhamKernel {
     } else if (pass.epilogue.postprocess.pairs != 0) {
       write_postprocessed(team, pass, tiling, last, x);
     } else {
-      pass.out.moved(last.offsets.out)
-          .template write<Registers>(last.positions(), x, last.within(pass.out.re),
-                                     last.within(pass.out.im));
+      write_registers(pass.out, last, x);
     }
   }
 };

@@ -7,7 +7,7 @@
 
 #include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/memory.hpp"
-#include "emmer/fft/gpu/stockham/prologue_epilogue.hpp"
+#include "emmer/fft/gpu/stockham/ends.hpp"
 #include "emmer/fft/gpu/stockham/registers.hpp"
 #include "emmer/fft/math/real_spectrum.hpp"
 

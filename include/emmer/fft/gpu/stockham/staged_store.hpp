@@ -16,7 +16,9 @@ template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION void write_element(Line<Real> const& line, int position,
                                                Complex<Real> value, bool has_re = true,
                                                bool has_im = true) {
-  line.template write<1>({position}, &value, has_re ? 1 : 0, has_im ? 1 : 0);
+  if (!line.whole)
+    return line.template write_parts<1>({position}, &value, has_re ? 1 : 0, has_im ? 1 : 0);
+  if (has_re) line.write_one(position, value);
 }
 
 /// Calls write(transform's offsets, place) for each place of the tile that `writers` numbers.

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a pass does to elements after it has read them, and before it writes them.
+// The two ends of a pass: which elements it reads and writes, and what it does to them there.
 
 #include <Kokkos_Core.hpp>
 
@@ -11,6 +11,28 @@
 #include "emmer/fft/gpu/stockham/tile.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+
+/// Registers outside the windows keep their values.
+template <class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void read_registers(Operand<Real const> const& in,
+                                                StridedElements const& held,
+                                                Complex<Real> (&x)[Registers]) {
+  auto const line = in.moved(held.offsets.in);
+  if (in.whole)
+    return line.template read_whole<Registers>(held.positions(), x, held.before(in.re.end));
+  line.template read_parts<Registers>(held.positions(), x, held.before(in.re.end),
+                                      held.before(in.im.end));
+}
+
+template <class Real, int Registers>
+KOKKOS_FORCEINLINE_FUNCTION void write_registers(Operand<Real> const& out,
+                                                 StridedElements const& held,
+                                                 Complex<Real> const (&x)[Registers]) {
+  auto const line = out.moved(held.offsets.out);
+  RegisterMask const with_re = held.within(out.re);
+  if (out.whole) return line.template write_whole<Registers>(held.positions(), x, with_re);
+  line.template write_parts<Registers>(held.positions(), x, with_re, held.within(out.im));
+}
 
 /// Multiplies the registers before `end` by the chirp at their positions, or by its conjugate.
 template <bool Conjugate, class Real, int Registers>
