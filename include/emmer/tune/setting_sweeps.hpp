@@ -84,10 +84,10 @@ std::vector<SettingSweep<Space>> sweeps_for(Space const& space) {
     sweeps.push_back(
         {"fft.gpu_team_threads",
          {32, 64, 128, 256},
-         ffts_of<Space, LayoutRight>({12, 68, 100, 225, 360, 1000, 1009}, {100, 360})});
+         ffts_of<Space, LayoutRight>({12, 100, 160, 225, 360, 1000, 1009}, {100, 360})});
     sweeps.push_back({"fft.gpu_interleaved_team_threads",
                       {64, 128, 256, 512, 1024},
-                      ffts_of<Space, LayoutLeft>({30, 64, 256, 1000, 4096, 1 << 16}, {64, 256})});
+                      ffts_of<Space, LayoutLeft>({12, 192, 384, 1000, 4096, 1 << 16}, {192, 384})});
     sweeps.push_back({"sort.gpu_counting_length",
                       {16384, 32768, 49152, 65536, 98304, 131072},
                       sorts_of<Space>({24000, 32768, 49152, 65536, 98304, 131072})});

@@ -64,6 +64,8 @@ struct Line {
     return {data + reals, step, im_offset, whole};
   }
 
+  /// `at` is Positions or FixedPositions. A kernel that is chosen only for whole elements calls
+  /// read_whole itself, which spares it the code for parts.
   template <int Count, class At>
   KOKKOS_FORCEINLINE_FUNCTION void read(At const& at, Element* x) const {
     whole ? read_whole<Count>(at, x) : read_parts<Count>(at, x, all_registers, all_registers);

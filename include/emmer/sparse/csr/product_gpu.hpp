@@ -79,7 +79,7 @@ struct CsrKernel {
   static constexpr int tile_entries = threads * in_flight;
   /// These neighbouring threads also add up their terms, a *run*, so that a long row has few to
   /// add. With fewer, a load would ask the cache for parts of several lines, and it is requests to
-  /// the cache that limit a product with scattered columns.
+  /// the cache that limit a product with scattered columns. Cache hints do not help those.
   static constexpr int run_threads = backend::shuffle_width;
   static constexpr int run_entries = run_threads * in_flight;
   static constexpr int scratch_bytes = (tile_entries + threads / run_threads) * sizeof(Sum);

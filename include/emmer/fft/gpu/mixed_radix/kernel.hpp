@@ -7,6 +7,7 @@
 // The first stage, of radix A, reads memory and leaves A *rows* in scratch. The later ones
 // transform each row in place, and element k of row a is then element a + A k of the result. Rows
 // that do not fit in scratch wait their *turn* in the threads' own memory, which the cache keeps.
+// Turns can double the traffic to memory, so more teams with more turns would gain nothing.
 //
 // A real transform has half as many rows, and a first butterfly makes two of their columns.
 

@@ -47,7 +47,8 @@ Index bluestein_length(TableCache& cache, Index length) {
   return cache.get<PaddedLengths<Real>>(2 * length - 1).length;
 }
 
-/// Bluestein's transform is a convolution with a chirp, between two multiplications by it.
+/// Bluestein's transform is a convolution with a chirp, between two multiplications by it. Rader's
+/// algorithm would save only a fifth at a length such as 1009.
 template <class Real, class Space>
 class BluesteinTables {
  public:
