@@ -88,6 +88,9 @@ template <class T>
 using WordOf = UnsignedOfSize<lesser(alignof(T), 8)>;
 
 template <class T>
+inline constexpr int words_in = sizeof(T) / lesser(alignof(T), 8);
+
+template <class T>
 KOKKOS_FORCEINLINE_FUNCTION WordOf<T> load_word(T const& object, int word) {
 #ifdef EMMER_DEVICE_PASS
   return reinterpret_cast<WordOf<T> const*>(&object)[word];

@@ -59,9 +59,9 @@ void sort_dense_cpu(Context<Space>& context, DensePairs<Key, Value> data, Index 
     Index const room = suits_quicksort<Ties, Key, Value, Order> ? 0 : length;
     auto const [keys, values] = workspace_arrays<Key, Value>(context, room, room);
     DensePairs<Key, Value> const spare{keys, {values}};
-    char const* const label = suits_quicksort<Ties, Key, Value, Order> ? "emmer::sort::quicksort"
-                              : is_ranked<Key, Order>                  ? "emmer::sort::radix_sort"
-                                                                       : "emmer::sort::merge_sort";
+    char const* label =
+        is_ranked<Key, Order> ? "emmer::sort::radix_sort" : "emmer::sort::merge_sort";
+    if (suits_quicksort<Ties, Key, Value, Order>) label = "emmer::sort::quicksort";
     launch_range(space, label, 1,
                  [&](Index) { sort_on_this_thread<Ties>(data, spare, length, order); });
   } else if constexpr (suits_quicksort<Ties, Key, Value, Order>) {

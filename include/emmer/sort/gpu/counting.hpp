@@ -178,8 +178,7 @@ struct CountInTile {
   template <class Team, class T>
   KOKKOS_FORCEINLINE_FUNCTION static void move(Team const& team, bool is_real, T const& element,
                                                Strided<T> to, int place) {
-    constexpr int word_count = sizeof(T) / sizeof(backend::WordOf<T>);
-    for (int word = 0; word < word_count; ++word) {
+    for (int word = 0; word < backend::words_in<T>; ++word) {
       auto const bits = backend::load_word(element, word);
       team.barrier();
       if (is_real) backend::store_word(to[place], word, bits);

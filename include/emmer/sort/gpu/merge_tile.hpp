@@ -220,9 +220,8 @@ struct MergeSorter : ScratchMerge<Key, Order> {
   KOKKOS_FORCEINLINE_FUNCTION static void move_by_origin(Team const& team, Scratch& scratch,
                                                          Tile const& tile, Lines<T> source,
                                                          Lines<T> target) {
-    constexpr int word_count = sizeof(T) / sizeof(backend::WordOf<T>);
     EMMER_NO_UNROLL
-    for (int word = 0; word < word_count; ++word) {
+    for (int word = 0; word < backend::words_in<T>; ++word) {
       TileTraversal<MergeSorter> const traversal(tile, backend::opaque(team.rank()));
       int distances[per_thread];
       EMMER_UNROLL

@@ -51,7 +51,7 @@ void schedule_pass(Scheduler<Space> const& scheduler, char const* label, Stockha
                    Index length) {
   prepare_operand(pass.in, pass, &Offsets::in, length);
   prepare_operand(pass.out, pass, &Offsets::out, length);
-  Radices const& radices = scheduler.template tables<Radices>(length);
+  auto const& radices = scheduler.template tables<Radices>(length);
   auto const& stages = scheduler.template tables<StageTables<Real, Space>>(length);
   TilePlanner<Real> const planner(pass, radices, length,
                                   settings_of<FftSettings>(scheduler.context));

@@ -21,7 +21,7 @@ template <class Real, class Space>
 class StageTables {
  public:
   StageTables(Index length, Context<Space>& context) {
-    Radices const& radices = cached<Radices>(context, length);
+    auto const& radices = cached<Radices>(context, length);
     Roots<Real> const root(length);
     std::vector<Complex<Real>> entries;
 
