@@ -153,7 +153,8 @@ TYPED_TEST(KeyVectors, SplitByEveryMask) {
     int const set = std::popcount(mask);
 
     std::vector<TypeParam> room(lanes);
-    simd::store_split(simd::load<V>(keys.data()), mask, room.data(), room.data() + lanes);
+    ASSERT_EQ(simd::store_split(simd::load<V>(keys.data()), mask, room.data(), room.data() + lanes),
+              set);
     ASSERT_EQ(room, expected) << "mask " << mask;
 
     room.assign(3 * lanes, 0);

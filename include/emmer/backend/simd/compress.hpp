@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/simd/vector.hpp"
@@ -20,9 +21,20 @@
 
 namespace emmer::detail::inline EMMER_ISA::simd {
 
+/// A bit for each lane. Sixteen keep their own width, and so can stay in a mask register.
+template <class V>
+using LaneMask = std::conditional_t<lanes_of<V> == 16, std::uint16_t, unsigned>;
+
+/// g++ 12 can spill a narrow mask and read it back wider, with stale bits, as it does under the
+/// sanitizers. So each is widened here, in a register.
+EMMER_HOST_INLINE unsigned widened(unsigned mask) {
+  asm("" : "+r"(mask));
+  return mask;
+}
+
 /// Bit i tells whether lane i of `a` is greater than that of `b`. The lanes are signed integers.
 template <class V>
-EMMER_HOST_INLINE unsigned greater_lanes(V const& a, V const& b) {
+EMMER_HOST_INLINE LaneMask<V> greater_lanes(V const& a, V const& b) {
 #ifdef EMMER_X86_VECTORS
   constexpr bool wide = sizeof(LaneOf<V>) == 8;
   if constexpr (sizeof(V) == 16) {
@@ -30,12 +42,10 @@ EMMER_HOST_INLINE unsigned greater_lanes(V const& a, V const& b) {
 #ifdef __AVX2__
   } else if constexpr (sizeof(V) == 32) {
     return wide ? _mm256_movemask_pd(__m256d(a > b)) : _mm256_movemask_ps(__m256(a > b));
+  } else if constexpr (wide) {
+    return widened(_mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b)));
   } else {
-    unsigned mask = wide ? _mm512_cmpgt_epi64_mask(__m512i(a), __m512i(b))
-                         : _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
-    // Under sanitizers, g++ 12 can spill the narrow mask and read it back wider, with stale bits.
-    asm("" : "+r"(mask));
-    return mask;
+    return _mm512_cmpgt_epi32_mask(__m512i(a), __m512i(b));
 #endif
   }
 #else
@@ -87,13 +97,13 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask)
 
 /// Stores the lanes whose bits in `mask` are clear from `front` on, and the others so that they end
 /// at `back`. It may also write the rest of a vector's room at each; those two must be the same
-/// room, or apart.
+/// room, or apart. Returns how many went to the back.
 template <class V, class T>
-EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* back) {
+EMMER_HOST_INLINE int store_split(V const& vector, LaneMask<V> mask, T* front, T* back) {
+  int const count = std::popcount(lanes_of<V> == 16 ? widened(mask) : mask);
   if constexpr (lanes_of<V> == 16) {
 #if defined(EMMER_X86_VECTORS) && defined(__AVX512F__)
     // Compressing straight to memory is very slow on some AMD cores.
-    int const count = std::popcount(mask);
     store(front, _mm512_maskz_compress_epi32(_mm512_knot(mask), __m512i(vector)));
     _mm512_mask_storeu_epi32(back - count, (1U << count) - 1,
                              _mm512_maskz_compress_epi32(mask, __m512i(vector)));
@@ -103,6 +113,7 @@ EMMER_HOST_INLINE void store_split(V const& vector, unsigned mask, T* front, T* 
     store(front, split);
     store(back - lanes_of<V>, split);
   }
+  return count;
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::simd

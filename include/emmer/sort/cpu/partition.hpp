@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstring>
 
 #include "emmer/backend/compiler.hpp"
@@ -72,10 +71,9 @@ class Partition {
 
   /// Places the first `count` lanes. The others follow those that go to the front, as filler.
   EMMER_HOST_INLINE void place_first(Bits const& bits, Index count) {
-    unsigned above = simd::greater_lanes(Vectors::ranks_of(bits), limit_);
+    auto above = simd::greater_lanes(Vectors::ranks_of(bits), limit_);
     if (count < lanes) above &= (1U << count) - 1;
-    simd::store_split(bits, above, front_, back_);
-    Index const to_back = std::popcount(above);
+    Index const to_back = simd::store_split(bits, above, front_, back_);
     front_ += count - to_back;
     back_ -= to_back;
   }
