@@ -13,7 +13,8 @@
 namespace emmer::detail::inline EMMER_ISA::market {
 
 /// A stable sort, in linear time, by a key from 0 to `largest_key`. The two spans have one
-/// length, and may trade places.
+/// length, and may trade places. With emmer::stable_sort in its place, a shuffled file takes a
+/// sixth longer to read, and more memory.
 template <class Item, class KeyOf>
 void radix_sort(std::span<Item>& items, std::span<Item>& spare, Index largest_key,
                 KeyOf const& key_of) {
