@@ -143,7 +143,7 @@ class KernelCases {
             if (std::exchange(choice, forced) != forced) state.counters["is_chosen"] = 0;
           }
           workspaces.emplace_back("workspace", 2 * choice.workspace);
-          gpu::schedule(gpu::Scheduler<Space>{context, launches}, step, choice,
+          gpu::schedule(gpu::Scheduler<Space>{context, launches}, selector, step, choice,
                         workspaces.back().data());
         });
     return data.time(state, {[&] { launches.enqueue(context.space()); }});

@@ -38,7 +38,7 @@ TEST_F(Spmv, IsRightInEachOfACpusLoops) {
     CsrArrays<double, int, int> const arrays{
         source.rows,           source.cols, nnz, {source.offsets.data()}, {source.columns.data()},
         {source.values.data()}};
-    EXPECT_EQ(choose_row_loop<double>(arrays, {0, source.rows}, 0), loop);
+    EXPECT_EQ(choose_row_loop<double>(arrays, {0, source.rows}, 0).loop, loop);
     check_matrix<double>(context, source.on_device(), source);
   };
   check(RowLoop::plain, RandomCsr<double>(std::vector<Index>(300, 3), 100));

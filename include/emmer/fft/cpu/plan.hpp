@@ -42,9 +42,6 @@ class StepPlan {
     }
   }
 
-  /// Its label names the kernel.
-  Needs const& needs() const { return needs_; }
-
   Index scratch_rows() const { return scratch_rows_for(batch_, needs_, work_.threads); }
 
   void execute(Resources<Real> const& resources) const {

@@ -8,14 +8,7 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// The last three are ways to use the Stockham kernel, which takes any step along one axis.
-enum class Algorithm : std::uint8_t {
-  power_of_two,
-
-  mixed_radix,
-  stockham,
-  multi_pass,
-  bluestein
-};
+enum class Algorithm : std::uint8_t { power_of_two, mixed_radix, stockham, multi_pass, bluestein };
 
 /// How the Stockham kernel gets from the spectrum of a real signal's pairs to that of the signal.
 enum class Postprocessing : std::uint8_t { none, fused, apart };

@@ -23,15 +23,14 @@ Selector<Real> selector_for(Context<Space>& context) {
 
 /// Makes the tables that a choice needs, and lists its launches.
 template <class Space, class In, class Out, class Real>
-void schedule(Scheduler<Space> const& scheduler, TransformStep<In, Out> const& step,
-              Choice const& choice, Real* workspace) {
+void schedule(Scheduler<Space> const& scheduler, Selector<Real> const& selector,
+              TransformStep<In, Out> const& step, Choice const& choice, Real* workspace) {
   switch (choice.algorithm) {
     case Algorithm::power_of_two:
       return schedule_power_of_two(scheduler, step);
     case Algorithm::mixed_radix: {
       auto const shape = MixedRadixShape::of(step);
-      auto const& layout =
-          selector_for<Real>(scheduler.context).template layout<In, Out>(shape).layout;
+      auto const& layout = selector.template layout<In, Out>(shape).layout;
       using Tables = MixedRadixTables<Real, In, Out, Space>;
       return schedule_mixed_radix(
           scheduler, step,
@@ -68,7 +67,7 @@ class Plan {
     });
     auto* const room = reinterpret_cast<Real*>(workspace<AlignedComplex<Real>>(context, elements));
     steps.for_each([&](auto const& step, int number) {
-      schedule(Scheduler<Space>{context, launches_}, step, choices[number], room);
+      schedule(Scheduler<Space>{context, launches_}, selector, step, choices[number], room);
     });
   }
 

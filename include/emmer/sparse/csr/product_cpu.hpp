@@ -3,6 +3,7 @@
 // Each thread takes an equal stretch of the merge path: the rows and entries, in order.
 
 #include <cstdint>
+
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/prefetch.hpp"
 #include "emmer/core/workspace.hpp"
@@ -93,17 +94,23 @@ EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vector
 
 enum class RowLoop : std::uint8_t { plain, in_lanes, scattered, term_buffer };
 
+struct RowLoopChoice {
+  RowLoop loop;
+  Index usual_length = 0;  ///< Of the sampled rows, for the term buffer.
+};
+
 /// For contiguous arrays, and at least one row. The first is taken from `entry` on.
 template <class Sum, class Csr>
-RowLoop choose_row_loop(Csr const& csr, Range rows, Index entry) {
+RowLoopChoice choose_row_loop(Csr const& csr, Range rows, Index entry) {
   Index const count = rows.end - rows.begin;
   Index const entries = csr.start(rows.end) - entry;
-  if (is_scattered<Sum>(csr, rows)) return RowLoop::scattered;
-  if (std::floating_point<Sum> && suits_term_buffer(count, entries) &&
-      !sample_lengths(csr, rows).repeat)
-    return RowLoop::term_buffer;
-  return entries >= 2 * Terms<Sum, gathered_bytes>::count * count ? RowLoop::in_lanes
-                                                                  : RowLoop::plain;
+  if (is_scattered<Sum>(csr, rows)) return {RowLoop::scattered};
+  if (std::floating_point<Sum> && suits_term_buffer(count, entries)) {
+    SampledLengths const lengths = sample_lengths(csr, rows);
+    if (!lengths.repeat) return {RowLoop::term_buffer, lengths.usual};
+  }
+  return {entries >= 2 * Terms<Sum, gathered_bytes>::count * count ? RowLoop::in_lanes
+                                                                   : RowLoop::plain};
 }
 
 /// The first row is taken from `entry` on.
@@ -114,11 +121,10 @@ void multiply_rows(Csr const& csr, Vectors const& vectors, Range rows, Index ent
   auto* loop = multiply_each_row<false, Csr, Vectors>;
   if constexpr (Vectors::contiguous) {
     using Sum = typename Vectors::Sum;
-    RowLoop const choice = choose_row_loop<Sum>(csr, rows, entry);
+    auto const [choice, usual_length] = choose_row_loop<Sum>(csr, rows, entry);
     if constexpr (std::floating_point<Sum>) {
       if (choice == RowLoop::term_buffer)
-        return multiply_short_rows(csr, vectors.operands, rows, entry,
-                                   sample_lengths(csr, rows).usual);
+        return multiply_short_rows(csr, vectors.operands, rows, entry, usual_length);
     }
     if (choice == RowLoop::scattered) loop = multiply_scattered_rows<Csr, Vectors>;
     if (choice == RowLoop::in_lanes) loop = multiply_each_row<true, Csr, Vectors>;
