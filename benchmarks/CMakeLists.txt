@@ -13,6 +13,9 @@ foreach(family sort fft spmv gemv)
   target_link_libraries(bench_${family} PRIVATE emmer_harness emmer::compiled_${family})
 endforeach()
 
+add_executable(bench_spectral spectral/suite.cpp fft/ours.cpp)
+target_link_libraries(bench_spectral PRIVATE emmer_harness emmer::compiled_fft)
+
 add_executable(bench_fft_kernels fft/kernels.cpp)
 target_link_libraries(bench_fft_kernels PRIVATE emmer_harness)
 
@@ -22,5 +25,6 @@ target_link_libraries(bench_tune PRIVATE emmer_program)
 emmer_link_peers(bench_sort CUB HIPCUB VQSORT GNU_PARALLEL)
 # MKL also defines the functions of FFTW and OpenBLAS, which must come first for their rows to be their own.
 emmer_link_peers(bench_fft CUFFT HIPFFT FFTW MKL)
+emmer_link_peers(bench_spectral CUFFT HIPFFT FFTW MKL)
 emmer_link_peers(bench_spmv CUSPARSE HIPSPARSE KOKKOS_KERNELS MKL)
 emmer_link_peers(bench_gemv CUBLAS HIPBLAS OPENBLAS MKL)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <emmer/fft/gpu/plan.hpp>
+#include <emmer/fft/steps.hpp>
 
 #include <stdexcept>
 #include <utility>
@@ -30,7 +31,6 @@ template <class In, class Out>
 class KernelCases {
   using Real = emmer::detail::RealOf<Out>;
   using Launches = emmer::detail::LaunchList<Space>;
-  using Steps = fourier::Steps<In, Out>;
 
  public:
   static void add_kernels(Index length, int rank, bool interleaved) {
@@ -93,11 +93,13 @@ class KernelCases {
            std::to_string(shape.lengths[0]);
   }
 
-  /// An inverse real transform must have one axis, since this gives it no copy.
-  static Steps steps_of(Shape const& shape, Real const* in, Real* out) {
+  /// An inverse real transform must have one axis, since this gives it no workspace.
+  template <class Visit>
+  static void for_steps(Shape const& shape, Real const* in, Real* out, Visit const& visit) {
     fourier::Request<In, Out> request{
         reinterpret_cast<In const*>(in),
         reinterpret_cast<Out*>(out),
+        {},
         {},
         {},
         shape.is_inverse() ? emmer::Norm::forward : emmer::Norm::backward,
@@ -108,7 +110,12 @@ class KernelCases {
                              shape.out().strides[axis - 1]};
       request.axes.has[request.axes.last = axis] = true;
     }
-    return {request, std::nullopt, nullptr};
+    for (int axis = 0; axis < fourier::max_rank; ++axis)
+      request.kept[axis] = request.shape[axis].extent;
+    if (shape.is_real()) request.kept[shape.rank()] = shape.lengths.back() / 2 + 1;
+    fourier::Steps<Real> steps(request, std::nullopt);
+    for (auto const& step : steps.with_workspace(nullptr))
+      step.template visit_plain<fourier::real_steps_of<In, Out, false>>(visit);
   }
 
   static bool is_forced(Shape const& shape, auto const& step) {
@@ -119,7 +126,7 @@ class KernelCases {
     Context context{Space{}};
     auto const selector = gpu::selector_for<Real>(context);
     bool takes_all = true;
-    steps_of(shape, nullptr, nullptr).for_each([&](auto const& step, int /*number*/) {
+    for_steps(shape, nullptr, nullptr, [&](auto const& step) {
       if (family != Algorithm::stockham && is_forced(shape, step))
         takes_all &= selector.takes(family, step);
     });
@@ -133,19 +140,17 @@ class KernelCases {
     Launches launches;
     state.counters["is_chosen"] = 1;
     std::vector<Array<Real>> workspaces;
-    steps_of(shape, data.in.data(), data.out.data())
-        .for_each([&](auto const& step, int /*number*/) {
-          gpu::Choice choice = selector.choose(step);
-          if (is_forced(shape, step)) {
-            gpu::Choice const forced = family == Algorithm::stockham
-                                           ? selector.choose_stockham(step)
-                                           : gpu::Choice{family};
-            if (std::exchange(choice, forced) != forced) state.counters["is_chosen"] = 0;
-          }
-          workspaces.emplace_back("workspace", 2 * choice.workspace);
-          gpu::schedule(gpu::Scheduler<Space>{context, launches}, selector, step, choice,
-                        workspaces.back().data());
-        });
+    for_steps(shape, data.in.data(), data.out.data(), [&](auto const& step) {
+      gpu::Choice choice = selector.choose(step);
+      if (is_forced(shape, step)) {
+        gpu::Choice const forced =
+            family == Algorithm::stockham ? selector.choose_stockham(step) : gpu::Choice{family};
+        if (std::exchange(choice, forced) != forced) state.counters["is_chosen"] = 0;
+      }
+      workspaces.emplace_back("workspace", 2 * choice.workspace);
+      gpu::schedule(gpu::Scheduler<Space>{context, launches}, selector, step, choice,
+                    workspaces.back().data());
+    });
     return data.time(state, {[&] { launches.enqueue(context.space()); }});
   }
 
@@ -154,11 +159,10 @@ class KernelCases {
     Context context{Space{}};
     gpu::MixedRadixTables<Real, In, Out, Space> const tables(0, layout, context.space());
     Launches launches;
-    steps_of(shape, data.in.data(), data.out.data())
-        .for_each([&]<class Step>(Step const& step, int /*number*/) {
-          if constexpr (std::is_same_v<Step, fourier::TransformStep<In, Out>>)
-            gpu::schedule_mixed_radix(gpu::Scheduler<Space>{context, launches}, step, tables);
-        });
+    for_steps(shape, data.in.data(), data.out.data(), [&]<class Step>(Step const& step) {
+      if constexpr (std::is_same_v<Step, fourier::TransformStep<In, Out>>)
+        gpu::schedule_mixed_radix(gpu::Scheduler<Space>{context, launches}, step, tables);
+    });
     return data.time(state, {[&] { launches.enqueue(context.space()); }});
   }
 };

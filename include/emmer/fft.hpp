@@ -1,16 +1,20 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/checks.hpp"
 #include "emmer/fft/compiled.hpp"
 #include "emmer/fft/dispatch.hpp"
+#include "emmer/fft/factor.hpp"
 #include "emmer/fft/frequencies.hpp"
 #include "emmer/fft/options.hpp"
+#include "emmer/fft/real_view.hpp"
 #include "emmer/fft/settings.hpp"
 #include "emmer/fft/shift.hpp"
+#include "emmer/fft/spectral_checks.hpp"
 #include "emmer/fft/team/transform.hpp"
 #include "emmer/primitives/call.hpp"
 
@@ -36,7 +40,7 @@ void ifft(On&& on, In const& in, Out const& out, FftOptions const& options = {})
 }
 
 /// The fft of real data. Of the last of the chosen axes, whose length is n, it keeps the first
-/// n / 2 + 1 elements.
+/// n / 2 + 1 elements. It works in place where `in` is a real_view of `out`.
 template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
 void rfft(On&& on, In const& in, Out const& out, FftOptions const& options = {}) {
   using namespace detail;
@@ -46,13 +50,76 @@ void rfft(On&& on, In const& in, Out const& out, FftOptions const& options = {})
 }
 
 /// The inverse of rfft with the same options. The extents of `out` give the lengths. Imaginary
-/// parts that a real signal's transform cannot have are ignored.
+/// parts that a real signal's transform cannot have are ignored. It works in place where `out` is
+/// a real_view of `in`.
 template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
 void irfft(On&& on, In const& in, Out const& out, FftOptions const& options = {}) {
   using namespace detail;
   auto const request = fourier::checked_real<true, SpaceOf<On>>("irfft", in, out, options);
   if (out.size() == 0) return;
   fourier::run_as("irfft", on, request);
+}
+
+/// The memory of `spectrum` as a real signal, for rfft and irfft in place. It has `length` elements
+/// along the contiguous axis, which is padded as in FFTW. The result does not own the memory.
+template <detail::AnyView Spectrum, detail::Integer Length>
+auto real_view(Spectrum const& spectrum, Length length) {
+  return detail::fourier::view_as_real(spectrum, length);
+}
+
+/// The discrete cosine transform of real or complex data along each of the chosen axes, as in
+/// SciPy. It works in place where `out` is `in`.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void dct(On&& on, In const& in, Out const& out, DctOptions const& options = {}) {
+  using namespace detail;
+  auto const request =
+      fourier::checked_cosines<false, SpaceOf<On>>("dct", in, out, Basis::dct1, options);
+  if (out.size() == 0) return;
+  fourier::run_as("dct", on, request);
+}
+
+/// The inverse of dct with the same options.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void idct(On&& on, In const& in, Out const& out, DctOptions const& options = {}) {
+  using namespace detail;
+  auto const request =
+      fourier::checked_cosines<true, SpaceOf<On>>("idct", in, out, Basis::dct1, options);
+  if (out.size() == 0) return;
+  fourier::run_as("idct", on, request);
+}
+
+/// The discrete sine transform, as dct.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void dst(On&& on, In const& in, Out const& out, DctOptions const& options = {}) {
+  using namespace detail;
+  auto const request =
+      fourier::checked_cosines<false, SpaceOf<On>>("dst", in, out, Basis::dst1, options);
+  if (out.size() == 0) return;
+  fourier::run_as("dst", on, request);
+}
+
+/// The inverse of dst with the same options.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out>
+void idst(On&& on, In const& in, Out const& out, DctOptions const& options = {}) {
+  using namespace detail;
+  auto const request =
+      fourier::checked_cosines<true, SpaceOf<On>>("idst", in, out, Basis::dst1, options);
+  if (out.size() == 0) return;
+  fourier::run_as("idst", on, request);
+}
+
+/// out = inverse(factor * forward(in)), with a Basis for each of the chosen axes. `factor` is a
+/// View of the spectrum's shape, or a functor of its indices. For real data, the last Fourier axis
+/// is halved. It works in place where `out` is `in`.
+template <detail::Executor On, detail::AnyView In, detail::AnyView Out,
+          std::copy_constructible Factor>
+void spectral_multiply(On&& on, In const& in, Out const& out, Factor const& factor,
+                       SpectralOptions const& options = {}) {
+  using namespace detail;
+  auto const multiplier = fourier::checked_multiplier<SpaceOf<On>, In, Out>(factor);
+  auto const request = fourier::checked_multiply<SpaceOf<On>>(in, out, factor, multiplier, options);
+  if (out.size() == 0) return;
+  fourier::run_as("spectral_multiply", on, request);
 }
 
 /// Convolves each signal, along the last axis, with the filter: one of rank 1 for all, or a row for

@@ -99,7 +99,12 @@ void call_each() {
   Kokkos::View<Complex*, Memory> const y("y", 8);
   Kokkos::View<Complex*, Memory> const bins("bins", 5);
   emmer::rfft(context, reals, bins);
-  emmer::irfft(context, bins, reals);
+  emmer::irfft(context, bins, emmer::real_view(bins, 8));
+  emmer::dct(context, reals, reals);
+  emmer::idct(context, x, y, {.type = 1});
+  emmer::dst(context, real_rows, real_rows, {.axes = {0, 1}});
+  emmer::idst(context, reals, reals, {.norm = emmer::Norm::ortho});
+  emmer::spectral_multiply(context, reals, reals, bins);
   emmer::convolve(context, x, bins, y, emmer::Convolution::circular);
   emmer::convolve(context, real_rows, reals, real_rows, emmer::Convolution::same);
   emmer::fftfreq(context, reals);

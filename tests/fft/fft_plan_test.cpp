@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <emmer/fft/gpu/pipeline/select.hpp>
 #include <emmer/fft/gpu/select.hpp>
 #include <emmer/fft/steps.hpp>
 #include <vector>
@@ -29,17 +30,20 @@ Request<In, Out> request_for(std::vector<Index> const& extents, std::vector<int>
                            reinterpret_cast<Out*>(output),
                            {},
                            {},
+                           {},
                            Norm::backward,
                            !is_complex<Out>};
   for (int const axis : axes) request.axes.has[request.axes.last = axis] = true;
+  request.kept.fill(1);
   Dimension next{1, 1, 1};
   for (int i = 0; i < std::ssize(extents); ++i) {
     auto const axis = order == Order::row_major ? std::ssize(extents) - 1 - i : i;
     next.extent = extents[axis];
     request.shape[axis] = next;
     Index const bins = axis == request.axes.last ? next.extent / 2 + 1 : next.extent;
-    next.in_stride *= is_complex<Out> ? next.extent : bins;
-    next.out_stride *= is_complex<In> ? next.extent : bins;
+    request.kept[axis] = request.is_real ? bins : next.extent;
+    next.in_stride *= is_complex<In> && !is_complex<Out> ? bins : next.extent;
+    next.out_stride *= is_complex<Out> && !is_complex<In> ? bins : next.extent;
   }
   return request;
 }
@@ -52,17 +56,33 @@ struct Summary {
   bool operator==(Summary const&) const = default;
 };
 
+using StepList = std::vector<AxisStep<float>>;
+
+StepList completed(Steps<float> steps) {
+  auto const list = steps.with_workspace(copy);
+  return {list.begin(), list.end()};
+}
+
 template <class In, class Out>
 std::vector<Summary> steps_of(Request<In, Out> const& request,
                               std::optional<Grids> const& grids = {}) {
-  bool const copies = Steps<In, Out>::copy_size(request, grids) > 0;
   std::vector<Summary> found;
-  Steps(request, grids, copies ? reinterpret_cast<Element*>(copy) : nullptr)
-      .for_each([&](auto const& step, int number) {
-        EXPECT_EQ(number, std::ssize(found));
-        found.push_back({step.batch.along.extent, step.batch.in, step.batch.out, step.batch.scale});
-      });
+  for (auto const& step : completed({request, grids}))
+    found.push_back({step.along().extent, step.in, step.out, static_cast<float>(step.scale)});
   return found;
+}
+
+/// A box's, where any axis can be fused.
+StepList solve_steps(Index side, std::array<Basis, 3> const& bases = {}) {
+  auto request = request_for<float, float>({side, side, side}, {0, 1, 2});
+  std::ranges::copy(bases, request.axes.bases.begin());
+  return completed({request, false, [](int /*axis*/) { return true; }});
+}
+
+std::vector<int> axes_of(StepList const& steps) {
+  std::vector<int> axes;
+  for (auto const& step : steps) axes.push_back(step.is_fused() ? 10 + step.axis : step.axis);
+  return axes;
 }
 
 TEST(FftSteps, BeginWithTheLongestStrideAndScaleOnce) {
@@ -76,12 +96,12 @@ TEST(FftSteps, BeginWithTheLongestStrideAndScaleOnce) {
 TEST(FftSteps, HalveFirstGoingForward) {
   EXPECT_EQ(steps_of(request_for<float>({6, 10, 8}, {0, 2, 1})),
             (std::vector<Summary>{
-                {10, input, output, 1}, {6, output, output, 1}, {8, output, output, 1}}));
+                {10, input, output, 1}, {8, output, output, 1}, {6, output, output, 1}}));
 }
 
 TEST(FftSteps, KeepTheInputOfAnInverseRealTransformInACopy) {
   auto const volume = request_for<Element, float>({2, 4, 8}, {0, 1, 2});
-  EXPECT_EQ((Steps<Element, float>::copy_size(volume, {})), 2 * 4 * 5);
+  EXPECT_EQ(Steps<float>(volume, {}).workspace(), 2 * 2 * 4 * 5);
   EXPECT_EQ(
       steps_of(volume),
       (std::vector<Summary>{{2, input, copy, 1}, {4, copy, copy, 1}, {8, copy, output, 1.F / 64}}));
@@ -89,15 +109,48 @@ TEST(FftSteps, KeepTheInputOfAnInverseRealTransformInACopy) {
             (std::vector<Summary>{{8, input, output, 1.F / 8}}));
 }
 
+TEST(FftSteps, TakeOnlyTheLinesThatTruncationKeeps) {
+  auto request = request_for<float>({12, 12, 12}, {0, 1, 2});
+  request.kept = {8, 8, 4, 1, 1, 1, 1, 1};
+  std::vector<Index> lines;
+  for (auto const& step : completed({request, {}})) lines.push_back(step.lines().count);
+  EXPECT_EQ(lines, (std::vector<Index>{12 * 12, 12 * 4, 8 * 4}));
+  EXPECT_EQ(Steps<float>(request, {}).workspace(), 2 * 12 * 12 * 4);
+}
+
+/// The fused axis has 10 added.
+TEST(FftSteps, FuseTheOutermostFourierAxis) {
+  EXPECT_EQ(axes_of(solve_steps(16)), (std::vector{2, 1, 10, 1, 2}));
+  EXPECT_EQ(axes_of(solve_steps(16, {Basis::dct2})), (std::vector{2, 0, 11, 0, 2}));
+  EXPECT_EQ(axes_of(solve_steps(16, {Basis::dct2, Basis::dst1})), (std::vector{2, 1, 10, 1, 2}));
+}
+
+TEST(PipelineSelection, TakesSmallBoxesWholeAndLargeOnesByPlanes) {
+  TableCache cache;
+  gpu::PipelineSelector<float> const h100(cache, 132 * 2048);
+  auto const launches_of = [&](StepList const& steps) {
+    std::vector<std::pair<int, Index>> launches;
+    for (std::span rest(steps); !rest.empty(); rest = rest.subspan(launches.back().first)) {
+      Planes const planes = h100.chain(rest);
+      launches.emplace_back(planes.steps, planes.count);
+    }
+    return launches;
+  };
+  using Launches = std::vector<std::pair<int, Index>>;
+  EXPECT_EQ(launches_of(solve_steps(64)), (Launches{{5, 1}}));
+  EXPECT_EQ(launches_of(solve_steps(256)), (Launches{{2, 256}, {1, 1}, {2, 256}}));
+  EXPECT_EQ(launches_of(solve_steps(256, {Basis::dct2})), (Launches{{2, 256}, {1, 1}, {2, 256}}));
+  EXPECT_EQ(launches_of(solve_steps(2048)), Launches(5, {1, 1}));
+}
+
 class GpuSelection : public testing::Test {
  protected:
   template <class In, class Out>
   Choice first_choice(Request<In, Out> const& request) {
-    Choice first;
-    Steps(request, std::nullopt, nullptr).for_each([&](auto const& step, int number) {
-      if (number == 0) first = selector().choose(step);
-    });
-    return first;
+    return completed({request, {}})
+        .front()
+        .template visit_plain<real_steps_of<In, Out, false>>(
+            [&](auto const& step) { return selector().choose(step); });
   }
 
   /// For 1000 lines.

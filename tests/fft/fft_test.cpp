@@ -410,7 +410,8 @@ TEST(FftArguments, AreCheckedBeforeAnythingIsWritten) {
     return message_of([&] { emmer::fft(Space{}, in, out, {.axes = axes}); });
   };
   EXPECT_EQ(fault(a, Matrix("c", 6, 16)),
-            "emmer::fft: the input is 6 x 8 but the output is 6 x 16");
+            "emmer::fft: the input is 6 x 8 but the output is 6 x 16; a spectrum cannot be longer "
+            "than its signal's");
   EXPECT_EQ(fault(a, b, {2}), "emmer::fft: axis 2 is out of range for a View of rank 2");
   EXPECT_EQ(fault(a, b, {-3}), "emmer::fft: axis -3 is out of range for a View of rank 2");
   EXPECT_EQ(fault(a, b, {1, -1}), "emmer::fft: axis 1 is named twice");
@@ -426,8 +427,8 @@ TEST(FftArguments, AreCheckedBeforeAnythingIsWritten) {
   EXPECT_TRUE(contains(overlap, ") overlap"));
   EXPECT_EQ(message_of([&] { emmer::ifft(Space{}, Matrix("c", 7, 8), b); }),
             "emmer::ifft: the input is 7 x 8 but the output is 6 x 8");
-  EXPECT_EQ(message_of([] { return emmer::Axes{0, 1, 2, 3, 4}; }),
-            "emmer::Axes: 5 axes were given, but 4 is the most");
+  EXPECT_EQ(message_of([] { return emmer::Axes{0, 1, 2, 3, 4, 5, 6, 7, 8}; }),
+            "emmer::Axes: 9 axes were given, but 8 is the most");
   EXPECT_EQ(to_host(b), std::vector<Complex>(48));
 }
 
@@ -452,10 +453,10 @@ TEST(FftArguments, OfRealTransformsMustHaveAHalfSpectrum) {
   Rows<Complex> const spectra("spectra", 6, 5);
   EXPECT_EQ(message_of([&] { emmer::rfft(Space{}, signals, Rows<Complex>("whole", 6, 8)); }),
             "emmer::rfft: the real View is 6 x 8, so axis 1 of the complex one must have extent 5, "
-            "but that is 6 x 8");
+            "but that is 6 x 8; a spectrum cannot be longer than its signal's");
   EXPECT_EQ(message_of([&] { emmer::irfft(Space{}, spectra, Rows<float>("long", 6, 10)); }),
             "emmer::irfft: the real View is 6 x 10, so axis 1 of the complex one must have extent "
-            "6, but that is 6 x 5");
+            "6, but that is 6 x 5; a shorter spectrum needs the option `truncate`");
   EXPECT_EQ(
       message_of([&] { emmer::rfft(Space{}, signals, spectra, {.axes = {1, 0}}); }),
       "emmer::rfft: the real View is 6 x 8 and the complex one 6 x 5, which halves axis 1, but the "

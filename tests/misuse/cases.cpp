@@ -86,8 +86,20 @@ void transforms(Context& on, Member const& member) {
   emmer::ifft(on, a<WideComplex*>(), a<Complex*>());
   // error: the input and the output must have the same rank
   emmer::fft(on, a<Complex**>(), a<Complex*>());
-  // error: the input and the output must have the same rank, from 1 to 4
-  emmer::fft(on, a<Complex*****>(), a<Complex*****>());
+  // error: the input and the output must have the same rank, from 1 to 8
+  emmer::fft(on, a<Complex>(), a<Complex>());
+  // error: dct, dst and their inverses take two Views of one type
+  emmer::dct(on, a<float*>(), a<Complex*>());
+  // error: spectral_multiply takes an input and an output of one type
+  emmer::spectral_multiply(on, a<float*>(), a<double*>(), a<float*>());
+  // error: a factor that is a View must have the data's rank
+  emmer::spectral_multiply(on, a<float**>(), a<float**>(), a<float*>());
+  // error: the factor must be in memory that the execution space can reach
+  emmer::spectral_multiply(on, a<float*>(), a<float*>(), distant<float*>());
+  // error: the factor must take a std::int64_t for each dimension
+  emmer::spectral_multiply(on, a<float**>(), a<float**>(), [](std::int64_t) { return 1; });
+  // error: real_view takes a View of complex float or double
+  emmer::real_view(a<float*>(), 2);
   // error: the output must not be a View of const
   emmer::fft(on, a<Complex*>(), a<Complex const*>());
   // error: the output must not be a View of const

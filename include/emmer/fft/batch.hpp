@@ -7,21 +7,12 @@
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
+#include "emmer/fft/line_set.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
-inline constexpr int max_rank = 4;
-inline constexpr int batch_axes = max_rank - 1;
-
-/// One axis of the input and the output. Strides count each one's own elements.
-struct Dimension {
-  Index extent = 1;
-  Index in_stride = 0;
-  Index out_stride = 0;
-  Index filter_stride = 0;  ///< Of a convolution's filters.
-};
-
-using Shape = std::array<Dimension, max_rank>;
+/// The most dimensions that a Batch has, once those that continue each other are joined.
+inline constexpr int batch_axes = 3;
 
 /// The transforms along one axis. They form rows of `across.extent` evenly spaced neighbours, and
 /// kernels take groups of neighbours from one row.
@@ -33,7 +24,7 @@ struct Batch {
   Out* out;
   Dimension along;
   Dimension across;
-  Dimension outer[max_rank - 2];
+  Dimension outer[batch_axes - 1];
   Real scale;
 
   KOKKOS_FUNCTION Index rows() const { return outer[0].extent * outer[1].extent; }
@@ -71,32 +62,13 @@ struct Batch {
   }
 };
 
-/// The other axes are taken in order of stride, and joined where one continues another.
+/// Of the first `batch_axes` dimensions of `lines`.
 template <class Real, class In, class Out>
-Batch<Real, In, Out> batch_along(int axis, Shape shape, In const* in, Out* out, Real scale) {
-  Dimension const along = shape[axis];
-  shape[axis] = {};
-  Shape joined{};
-  int count = 0;
-  for (int taken = 0; taken < max_rank; ++taken) {
-    Dimension* next = nullptr;
-    for (Dimension& other : shape) {
-      if (other.extent > 1 && (next == nullptr || other.out_stride < next->out_stride))
-        next = &other;
-    }
-    if (next == nullptr) break;
-    Dimension& last = joined[greater(count - 1, 0)];
-    if (count > 0 && next->in_stride == last.extent * last.in_stride &&
-        next->out_stride == last.extent * last.out_stride &&
-        next->filter_stride == last.extent * last.filter_stride) {
-      last.extent *= next->extent;
-    } else {
-      joined[count++] = *next;
-    }
-    *next = {};
-  }
-  if (count == 0) joined[0] = {1, along.extent * along.in_stride, along.extent * along.out_stride};
-  return {in, out, along, joined[0], {joined[1], joined[2]}, scale};
+Batch<Real, In, Out> batch_of(Dimension const& along, LineSet const& lines, In const* in, Out* out,
+                              Real scale) {
+  auto const& joined = lines.dimensions;
+  Dimension const single{1, along.extent * along.in_stride, along.extent * along.out_stride};
+  return {in, out, along, lines.rank == 0 ? single : joined[0], {joined[1], joined[2]}, scale};
 }
 
 template <class Real, class In, class Out>
@@ -124,6 +96,17 @@ struct Convolutions {
   bool circular;
   Index first;
   Index count;
+  /// The dimensions that the batch has no room for. It is repeated at each of their offsets.
+  LineSet repeats = {};
+
+  Convolutions repeated(Index repeat) const {
+    LineOffsets const offsets = repeats.offsets_of(repeat);
+    Convolutions moved = *this;
+    moved.batch.in += offsets.in;
+    moved.batch.out += offsets.out;
+    moved.filter += offsets.filter;
+    return moved;
+  }
 
   bool shares_filter() const {
     return batch.across.filter_stride == 0 && batch.outer[0].filter_stride == 0 &&

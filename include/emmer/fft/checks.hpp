@@ -13,37 +13,55 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
-inline ChosenAxes checked_axes(char const* function, Axes const& axes, int rank) {
+/// basis_of(place) is the Basis of each of the axes.
+template <class BasisOf>
+ChosenAxes checked_axes(char const* function, Axes const& axes, int rank, BasisOf const& basis_of) {
   require(axes.size() > 0 || is_default(axes), function,
           "the list of axes is empty; name at least one, or leave the axes out for the default");
   ChosenAxes chosen;
+  int place = 0;
   for (int const given : axes.size() > 0 ? axes : Axes{-1}) {
     require(given >= -rank && given < rank, function, "axis ", given,
             " is out of range for a View of rank ", rank);
-    chosen.last = given < 0 ? given + rank : given;
-    require(!chosen.has[chosen.last], function, "axis ", chosen.last, " is named twice");
-    chosen.has[chosen.last] = true;
+    int const axis = given < 0 ? given + rank : given;
+    require(!chosen.has[axis], function, "axis ", axis, " is named twice");
+    chosen.has[axis] = true;
+    chosen.bases[axis] = basis_of(place++);
+    if (chosen.bases[axis] == Basis::fourier) chosen.last = axis;
   }
   return chosen;
+}
+
+inline ChosenAxes checked_axes(char const* function, Axes const& axes, int rank) {
+  return checked_axes(function, axes, rank, [](int /*place*/) { return Basis::fourier; });
 }
 
 template <class Space, AnyView In, AnyView Out>
 constexpr auto check_types() {
   static_assert(rank_of<In> == rank_of<Out> && rank_of<In> >= 1 && rank_of<In> <= max_rank,
-                "emmer: the input and the output must have the same rank, from 1 to 4.");
+                "emmer: the input and the output must have the same rank, from 1 to 8.");
   static_assert(is_writable<Out>, "emmer: the output must not be a View of const.");
   static_assert(
       can_access<Space, In, Out>,
       "emmer: the input and the output must be in memory that the execution space can reach.");
 }
 
-/// With the input's extents, which must be the output's on all axes but `free_axis`.
+template <AnyView View>
+Extents extents_of(View const& view) {
+  Extents extents;
+  extents.fill(1);
+  for (int axis = 0; axis < rank_of<View>; ++axis) extents[axis] = extent_of(view, axis);
+  return extents;
+}
+
+/// With the input's extents, which must be the output's on all axes but the free ones.
 template <AnyView In, AnyView Out>
-Shape checked_shape(char const* function, In const& in, Out const& out, int free_axis = -1) {
+Shape checked_shape(char const* function, In const& in, Out const& out,
+                    std::array<bool, max_rank> const& is_free = {}) {
   require_distinct_elements(function, "the output", out);
   Shape shape{};
   for (int axis = 0; axis < rank_of<In>; ++axis) {
-    if (axis != free_axis && in.extent(axis) != out.extent(axis)) {
+    if (!is_free[axis] && in.extent(axis) != out.extent(axis)) {
       refuse(function, "the input is ", extents_text(in), " but the output is ", extents_text(out));
     }
     shape[axis] = {extent_of(in, axis), stride_of(in, axis), stride_of(out, axis)};
@@ -64,6 +82,41 @@ bool are_same_elements(In const& in, Out const& out) {
 template <AnyView In, AnyView Out>
 using RequestFor = Request<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>;
 
+template <AnyView In, AnyView Out>
+void require_same_or_apart(char const* function, In const& in, Out const& out) {
+  if (!are_same_elements(in, out)) require_apart(function, "the input", in, "the output", out);
+}
+
+/// The spectrum must be whole on each of the axes, or with `truncate` no longer than that.
+template <bool Inverse, AnyView In, AnyView Out>
+RequestFor<In, Out> checked_fourier(char const* function, In const& in, Out const& out,
+                                    ChosenAxes const& axes, FftOptions const& options) {
+  RequestFor<In, Out> request{as_scalars(in.data()),
+                              as_scalars(out.data()),
+                              checked_shape(function, in, out, axes.has),
+                              Inverse ? extents_of(in) : extents_of(out),
+                              axes,
+                              options.norm,
+                              Inverse};
+  for (int axis = 0; axis < rank_of<In>; ++axis) {
+    Index const length = request.shape[axis].extent =
+        Inverse ? extent_of(out, axis) : extent_of(in, axis);
+    Index const kept = request.kept[axis];
+    Index const whole = axis == request.halved() ? length / 2 + 1 : length;
+    if (kept == whole || (kept < whole && (options.truncate || length == 0))) continue;
+    char const* const cause = kept > whole ? "a spectrum cannot be longer than its signal's"
+                                           : "a shorter spectrum needs the option `truncate`";
+    if (axis != request.halved()) {
+      refuse(function, "the input is ", extents_text(in), " but the output is ", extents_text(out),
+             "; ", cause);
+    }
+    refuse(function, "the real View is ", Inverse ? extents_text(out) : extents_text(in),
+           ", so axis ", axis, " of the complex one must have extent ", whole, ", but that is ",
+           Inverse ? extents_text(in) : extents_text(out), "; ", cause);
+  }
+  return request;
+}
+
 template <bool Inverse, class Space, AnyView In, AnyView Out>
 RequestFor<In, Out> checked_complex(char const* function, In const& in, Out const& out,
                                     FftOptions const& options) {
@@ -71,25 +124,10 @@ RequestFor<In, Out> checked_complex(char const* function, In const& in, Out cons
                     std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
                 "emmer: fft and ifft take complex Views that are both float or both double.");
   check_types<Space, In, Out>();
-  Shape const shape = checked_shape(function, in, out);
-  if (!are_same_elements(in, out)) require_apart(function, "the input", in, "the output", out);
-  return {as_scalars(in.data()),
-          as_scalars(out.data()),
-          shape,
-          checked_axes(function, options.axes, rank_of<In>),
-          options.norm,
-          Inverse};
-}
-
-template <AnyView Signal, AnyView Spectrum>
-void require_half_spectrum(char const* function, Signal const& signal, Spectrum const& spectrum,
-                           int axis) {
-  Index const length = extent_of(signal, axis);
-  Index const bins = extent_of(spectrum, axis);
-  if (bins == length / 2 + 1 || (bins == 0 && length == 0)) return;
-  refuse(function, "the real View is ", extents_text(signal), ", so axis ", axis,
-         " of the complex one must have extent ", length / 2 + 1, ", but that is ",
-         extents_text(spectrum));
+  ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
+  auto const request = checked_fourier<Inverse>(function, in, out, axes, options);
+  require_same_or_apart(function, in, out);
+  return request;
 }
 
 /// The usual mistake in LayoutLeft, where other libraries halve the first axis.
@@ -106,6 +144,38 @@ void require_no_other_halved(char const* function, Signal const& signal, Spectru
   }
 }
 
+/// Whether the signal is a real_view of the spectrum that is padded along `padded`.
+template <AnyView Signal, AnyView Spectrum>
+bool is_real_view(Signal const& signal, Spectrum const& spectrum, int padded) {
+  bool is_view = static_cast<void const*>(signal.data()) == spectrum.data() && signal.size() > 0;
+  for (int axis = 0; axis < rank_of<Signal> && is_view; ++axis) {
+    if (axis == padded) {
+      is_view = stride_of(signal, axis) == 1 &&
+                (stride_of(spectrum, axis) == 1 || spectrum.extent(axis) == 1);
+    } else {
+      is_view =
+          signal.extent(axis) == spectrum.extent(axis) &&
+          (signal.extent(axis) == 1 || stride_of(signal, axis) == 2 * stride_of(spectrum, axis));
+    }
+  }
+  return is_view;
+}
+
+/// Returns whether the call is in place.
+template <AnyView Signal, AnyView Spectrum>
+bool check_halved_axis(char const* function, Signal const& signal, Spectrum const& spectrum,
+                       int halved, bool truncates) {
+  if (is_real_view(signal, spectrum, halved)) return true;
+  for (int axis = 0; axis < rank_of<Signal>; ++axis) {
+    require(
+        !is_real_view(signal, spectrum, axis), function,
+        "in place, the halved axis must be the one that the real_view is padded along, which is ",
+        axis, ", but it is the last in `axes`, here ", halved, "; name axis ", axis, " last");
+  }
+  if (!truncates) require_no_other_halved(function, signal, spectrum, halved);
+  return false;
+}
+
 template <bool Inverse, class Space, AnyView In, AnyView Out>
 RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& out,
                                  FftOptions const& options) {
@@ -115,17 +185,16 @@ RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& 
                 "emmer: rfft goes from float or double to its complex type, and irfft back.");
   check_types<Space, In, Out>();
   ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
-  Inverse ? require_no_other_halved(function, out, in, axes.last)
-          : require_no_other_halved(function, in, out, axes.last);
-  Shape shape = checked_shape(function, in, out, axes.last);
-  if constexpr (Inverse) {
-    require_half_spectrum(function, out, in, axes.last);
-    shape[axes.last].extent = extent_of(out, axes.last);
+  bool const is_in_place = Inverse
+                               ? check_halved_axis(function, out, in, axes.last, options.truncate)
+                               : check_halved_axis(function, in, out, axes.last, options.truncate);
+  auto const request = checked_fourier<Inverse>(function, in, out, axes, options);
+  if (is_in_place && !request.is_truncated()) {
+    require_distinct_elements(function, "the input", in);
   } else {
-    require_half_spectrum(function, in, out, axes.last);
+    require_apart(function, "the input", in, "the output", out);
   }
-  require_apart(function, "the input", in, "the output", out);
-  return {as_scalars(in.data()), as_scalars(out.data()), shape, axes, options.norm, Inverse};
+  return request;
 }
 
 /// The elements of the full convolution that a mode keeps.
@@ -156,7 +225,9 @@ Convolutions<ScalarOf<ElementOf<Out>>> checked_convolutions(In const& in, Filter
   check_types<Space, In, Out>();
 
   constexpr int last = rank_of<In> - 1;
-  Shape shape = checked_shape("convolve", in, out, last);
+  std::array<bool, max_rank> is_free{};
+  is_free[last] = true;
+  Shape shape = checked_shape("convolve", in, out, is_free);
   shape[last].filter_stride = stride_of(filter, rank_of<Filter> - 1);
   for (int axis = 0; axis < rank_of<Filter> - 1; ++axis) {
     if (filter.extent(axis) != in.extent(axis)) {
@@ -181,13 +252,17 @@ Convolutions<ScalarOf<ElementOf<Out>>> checked_convolutions(In const& in, Filter
   if (!are_same_elements(in, out)) require_apart("convolve", "the signals", in, "the output", out);
   require_apart("convolve", "the filter", filter, "the output", out);
 
-  return {
-      batch_along(last, shape, as_scalars(in.data()), as_scalars(out.data()), RealOf<Scalar>{1}),
-      as_scalars(filter.data()),
-      filter_length,
-      mode == Convolution::circular,
-      kept.begin,
-      kept.end - kept.begin};
+  LineSet const lines(shape, last);
+  LineSet repeats;
+  for (int d = batch_axes; d < lines.rank; ++d) repeats.append(lines.dimensions[d]);
+  return {batch_of(shape[last], lines, as_scalars(in.data()), as_scalars(out.data()),
+                   RealOf<Scalar>{1}),
+          as_scalars(filter.data()),
+          filter_length,
+          mode == Convolution::circular,
+          kept.begin,
+          kept.end - kept.begin,
+          repeats};
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier

@@ -9,11 +9,18 @@
   linkage template void run(DefaultContext&, Request<Complex<Real>, Complex<Real>> const&); \
   linkage template void run(DefaultContext&, Request<Real, Complex<Real>> const&);          \
   linkage template void run(DefaultContext&, Request<Complex<Real>, Real> const&);          \
+  linkage template void run(DefaultContext&, CosineRequest<Real> const&);                   \
+  linkage template void run(DefaultContext&, CosineRequest<Complex<Real>> const&);          \
+  linkage template void run(DefaultContext&, DefaultMultiply<Real> const&);                 \
+  linkage template void run(DefaultContext&, DefaultMultiply<Complex<Real>> const&);        \
   linkage template void run(DefaultContext&, Convolutions<Real> const&);                    \
   linkage template void run(DefaultContext&, Convolutions<Complex<Real>> const&)
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
+
+template <class Scalar>
+using DefaultMultiply = MultiplyRequest<Kokkos::DefaultExecutionSpace, Scalar>;
 
 #ifdef EMMER_COMPILED_FFT
 EMMER_FFT_INSTANCES(extern, float);

@@ -13,69 +13,73 @@
 #include "emmer/fft/cpu/plan.hpp"
 #include "emmer/fft/gpu/convolve.hpp"
 #include "emmer/fft/gpu/plan.hpp"
+#include "emmer/fft/multiplier.hpp"
 #include "emmer/fft/request.hpp"
 #include "emmer/fft/settings.hpp"
 #include "emmer/fft/steps.hpp"
 #include "emmer/fft/table_cache.hpp"
 #include "emmer/primitives/call.hpp"
-#include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
 
-/// Sets the first element of each output to that of the input, or to zero if there is none.
-template <class Real, class In>
-struct CopyFirstElements {
-  Batch<Real, In> batch;
+template <class Space, class In, class Out, bool Multiplies = false>
+using PlanFor = std::conditional_t<backend::is_gpu<Space>, gpu::Plan<Space, In, Out, Multiplies>,
+                                   cpu::Plan<Space, In, Out, Multiplies>>;
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    auto const transform = batch.group(i, 1);
-    if constexpr (is_complex<In>) {
-      *transform.out = *transform.in;
-    } else {
-      *transform.out = {};
-    }
-  }
-};
+template <class Plan, class Space, class Real, class In, class Out>
+void run_steps(Context<Space>& context, Request<In, Out> const& request, Steps<Real> steps,
+               Multiplier<Space, Real> const* multiplier = nullptr) {
+  // A call in place, or with workspace already, gives its buffered steps under a tenth of the data.
+  Index const bytes = request.points() * Index{lesser(sizeof(In), sizeof(Out))};
+  bool const is_frugal = request.is_in_place() || steps.workspace() > 0;
+  Index const buffer_bytes = greater<Index>(is_frugal ? bytes / 12 : bytes, 512 << 10);
 
-/// Whether it is of single complex points, or sums no real samples.
-template <class In, class Out>
-bool is_trivial(Request<In, Out> const& request) {
-  bool is_single = true;
-  for (int axis = 0; axis < max_rank; ++axis)
-    is_single &= !request.axes.has[axis] || request.shape[axis].extent <= 1;
-  return is_complex<In> ? is_single : request.shape[request.axes.last].extent == 0;
+  HeldArrays held(context);
+  auto* const room = held.template take<AlignedComplex<Real>>(ceil_div(steps.workspace(), 2));
+  Plan const plan(context, steps.with_workspace(reinterpret_cast<Real*>(room)), buffer_bytes,
+                  multiplier);
+  plan.execute(context.space());
 }
 
 template <class Space, class In, class Out>
 void run(Context<Space>& context, Request<In, Out> const& request) {
-  using Real = RealOf<Out>;
-  using Plan = std::conditional_t<backend::is_gpu<Space>, gpu::Plan<Space, In, Out>,
-                                  cpu::Plan<Space, In, Out>>;
-  if constexpr (is_complex<Out>) {
-    if (is_trivial(request)) {
-      if (static_cast<void const*>(request.in) == request.out) return;
-      auto const batch =
-          batch_along(request.axes.last, request.shape, request.in, request.out, Real{1});
-      return launch_elements(context.space(), "emmer::fft::copy", batch.groups(1),
-                             CopyFirstElements<Real, In>{batch});
-    }
-  }
+  using Plan = PlanFor<Space, In, Out>;
   with_tables(context, [&] {
-    auto const grids = Plan::find_grids(context, request);
-    HeldArrays held(context);
-    auto* const copy = held.template take<Complex<Real>>(Steps<In, Out>::copy_size(request, grids));
-    Plan const plan(context, Steps(request, grids, copy));
-    plan.execute(context.space());
+    run_steps<Plan>(context, request,
+                    Steps<RealOf<Out>>(request, Plan::find_grids(context, request)));
   });
 }
 
 template <class Space, class Scalar>
+void run(Context<Space>& context, CosineRequest<Scalar> const& request) {
+  using Real = RealOf<Scalar>;
+  with_tables(context, [&] {
+    run_steps<PlanFor<Space, Real, Real>>(context, request, Steps<Real>(request, std::nullopt));
+  });
+}
+
+template <class Space, class Scalar>
+void run(Context<Space>& context, MultiplyRequest<Space, Scalar> const& request) {
+  using Real = RealOf<Scalar>;
+  using Plan = PlanFor<Space, Real, Real, true>;
+  auto const can_fuse = [&](int axis) { return Plan::can_fuse(context, request, axis); };
+  with_tables(context, [&] {
+    run_steps<Plan>(context, request,
+                    Steps<Real>(request, request.multiplier->is_complex(), can_fuse),
+                    request.multiplier);
+  });
+}
+
+/// Repeats ask for no memory that the first has not.
+template <class Space, class Scalar>
 void run(Context<Space>& context, Convolutions<Scalar> const& convolutions) {
   with_tables(context, [&] {
-    if constexpr (backend::is_gpu<Space>) {
-      gpu::convolve(context, convolutions);
-    } else {
-      cpu::convolve(context, convolutions);
+    for (Index repeat = 0; repeat < convolutions.repeats.count; ++repeat) {
+      if constexpr (backend::is_gpu<Space>) {
+        gpu::convolve(context, convolutions.repeated(repeat));
+      } else {
+        cpu::convolve(context, convolutions.repeated(repeat));
+      }
     }
   });
 }

@@ -15,7 +15,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// Innermost axis first. It has the size of a length, since it stands for one in the TableCache.
 struct GridShape {
-  static constexpr int max_axes = max_rank - 1;
+  static constexpr int max_axes = 3;
 
   std::int16_t extents[max_axes] = {1, 1, 1};  ///< Of the real side, if there is one.
   std::int8_t complex_axes = 0;                ///< A bit for each that has a complex transform.
@@ -42,15 +42,13 @@ struct Grids {
   GridShape shape;
   ChosenAxes inside;  ///< The View's axes that make a grid. The last is the innermost.
 
-  /// A batch whose lines are the grids.
-  template <class In, class Out>
-  auto batch(Request<In, Out> const& request, RealOf<Out> scale) const {
-    Shape view = request.shape;
+  /// With each grid as one line along `inside.last`.
+  Shape as_lines(Shape view) const {
     for (int axis = 0; axis < max_rank; ++axis) {
       if (inside.has[axis]) view[axis] = {};
     }
     view[inside.last] = {shape.points(), 1, 1};
-    return batch_along(inside.last, view, request.in, request.out, scale);
+    return view;
   }
 };
 
@@ -70,8 +68,8 @@ inline int axis_with_strides(Shape const& shape, Index in_stride, Index out_stri
 template <class In, class Out, class Joins>
 std::optional<Grids> grow_grids(Request<In, Out> const& request, Joins const& joins) {
   constexpr bool is_real = Request<In, Out>::is_real;
-  Index count = 1;
-  for (Dimension const& dimension : request.shape) count *= dimension.extent;
+  if (request.is_truncated()) return std::nullopt;
+  Index count = request.points();
 
   std::optional<Grids> found;
   Grids grown;
@@ -97,6 +95,8 @@ std::optional<Grids> grow_grids(Request<In, Out> const& request, Joins const& jo
     if (place == 0) grown.inside.last = axis;
     if (place > 0 && chosen && (!is_real || shape.halved >= 0)) found = grown;
   }
+  if (found && LineSet(found->as_lines(request.shape), found->inside.last).rank > batch_axes)
+    return std::nullopt;
   return found;
 }
 

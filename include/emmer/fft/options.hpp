@@ -14,7 +14,7 @@ enum class Norm { backward, ortho, forward };
 /// The axes to transform. Negative ones count from the end.
 class Axes {
  public:
-  static constexpr int capacity = 4;
+  static constexpr int capacity = 8;
 
   constexpr Axes() = default;
 
@@ -45,6 +45,50 @@ class Axes {
 struct FftOptions {
   Axes axes = {};  ///< Left out, it means the last axis.
   Norm norm = Norm::backward;
+  /// Lets the spectrum be shorter than the signal on the transformed axes. It then holds the lowest
+  /// frequencies: a forward transform drops the others, and an inverse takes them as 0.
+  bool truncate = false;
+};
+
+/// For cosine and sine transforms.
+struct DctOptions {
+  int type = 2;    ///< From 1 to 4.
+  Axes axes = {};  ///< Left out, it means the last axis.
+  Norm norm = Norm::backward;
+};
+
+/// The functions in which an axis is expanded.
+enum class Basis { fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// A Basis for each of a call's axes, in their order.
+class Bases {
+ public:
+  constexpr Bases() = default;
+
+  constexpr Bases(std::initializer_list<Basis> bases)
+      : Bases(std::span(bases.begin(), bases.end())) {}
+
+  /// For a list that is made at run time.
+  constexpr explicit Bases(std::span<Basis const> bases) {
+    if (bases.size() > Axes::capacity) {
+      detail::refuse("Bases", bases.size(), " bases were given, but ", Axes::capacity,
+                     " is the most");
+    }
+    for (Basis const basis : bases) bases_[size_++] = basis;
+  }
+
+  constexpr int size() const { return size_; }
+  constexpr Basis const* begin() const { return bases_.data(); }
+  constexpr Basis const* end() const { return bases_.data() + size_; }
+
+ private:
+  std::array<Basis, Axes::capacity> bases_{};
+  int size_ = 0;
+};
+
+struct SpectralOptions {
+  Axes axes = {};    ///< Left out, it means the last axis.
+  Bases bases = {};  ///< Left out, all are Basis::fourier.
 };
 
 /// Which outputs convolve gives, for a signal of length n and a filter of length m. All but the

@@ -12,6 +12,7 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/fft/checks.hpp"
+#include "emmer/primitives/divisor.hpp"
 #include "emmer/primitives/launch.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier {
@@ -37,16 +38,6 @@ struct Rotate {
   RotatedAxis axes[max_rank];
   bool swaps;  ///< The input is the output, and gets the element that is overwritten.
 
-  /// Removes the lowest digit from `number`. A GPU divides 64-bit numbers slowly.
-  KOKKOS_FUNCTION static Index take_digit(Index& number, Index base) {
-    if (base == 1) return 0;
-    Index const whole = number;
-    number = (number | base) >> 32 == 0
-                 ? static_cast<std::uint32_t>(number) / static_cast<std::uint32_t>(base)
-                 : number / base;
-    return whole - number * base;
-  }
-
   KOKKOS_FUNCTION void operator()(Index task) const {
     RotatedAxis const along = axes[0];
     Index const first = take_digit(task, ceil_div(along.count, Run)) * Run;
@@ -54,6 +45,7 @@ struct Rotate {
     Index to = 0;
     EMMER_UNROLL
     for (int axis = 1; axis < max_rank; ++axis) {
+      if (axes[axis].extent == 1) break;
       Index const i = take_digit(task, axes[axis].count);
       from += axes[axis].source(i);
       to += i * axes[axis].out_stride;
@@ -69,9 +61,13 @@ struct Rotate {
 template <class Space, class T>
 void rotate(Space const& space, T const* in, T* out, RotatedAxes const& axes) {
   constexpr int run = backend::is_gpu<Space> ? 1 : 1024;
-  launch_elements(space, "emmer::fft::shift",
-                  ceil_div(axes[0].count, run) * axes[1].count * axes[2].count * axes[3].count,
-                  Rotate<T, run>{in, out, {axes[0], axes[1], axes[2], axes[3]}, in == out});
+  Rotate<T, run> kernel{in, out, {}, in == out};
+  Index tasks = 1;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    kernel.axes[axis] = axes[axis];
+    tasks *= ceil_div(axes[axis].count, axis == 0 ? run : 1);
+  }
+  launch_elements(space, "emmer::fft::shift", tasks, kernel);
 }
 
 /// Where every rotated length is even, elements trade places. Otherwise they go through a copy.
@@ -108,7 +104,7 @@ auto checked_shift(char const* function, In const& in, Out const& out, Axes cons
   check_types<Space, In, Out>();
   Shape const shape = checked_shape(function, in, out);
   ChosenAxes const chosen = checked_axes(function, given, rank_of<In>);
-  if (!are_same_elements(in, out)) require_apart(function, "the input", in, "the output", out);
+  require_same_or_apart(function, in, out);
 
   RotatedAxes axes;
   for (int axis = 0; axis < max_rank; ++axis) {

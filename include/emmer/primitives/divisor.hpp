@@ -23,4 +23,38 @@ struct Divisor {
   }
 };
 
+/// The same for any dividend and divisor below 2^31, in two more instructions.
+struct WideDivisor {
+  std::uint32_t value = 1;
+  std::uint32_t multiplier = 1;
+  int shift = 0;
+
+  static WideDivisor of(Index value) {
+    int const shift = ceil_log2(value);
+    Index const multiplier = (((Index{1} << shift) - value) << 32) / value + 1;
+    return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(multiplier), shift};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t quotient(std::uint32_t dividend) const {
+    return (backend::multiply_high(dividend, multiplier) + dividend) >> shift;
+  }
+
+  /// Removes the lowest digit from `number`, in this base.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t take_digit(std::uint32_t& number) const {
+    std::uint32_t const whole = number;
+    number = quotient(whole);
+    return whole - number * value;
+  }
+};
+
+/// Removes the lowest digit from `number`. A GPU divides 64-bit numbers slowly.
+KOKKOS_FORCEINLINE_FUNCTION Index take_digit(Index& number, Index base) {
+  if (base == 1) return 0;
+  Index const whole = number;
+  number = (number | base) >> 32 == 0
+               ? static_cast<std::uint32_t>(number) / static_cast<std::uint32_t>(base)
+               : number / base;
+  return whole - number * base;
+}
+
 }  // namespace emmer::detail::inline EMMER_ISA

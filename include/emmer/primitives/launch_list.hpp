@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "emmer/core/integer.hpp"
@@ -13,6 +14,9 @@ namespace emmer::detail::inline EMMER_ISA {
 template <class Space>
 class LaunchList {
  public:
+  /// launch(space) must only enqueue.
+  void add(std::function<void(Space const&)> launch) { launches_.push_back(std::move(launch)); }
+
   /// As launch_teams.
   template <class Kernel>
   void add_teams(char const* label, Index teams, int scratch_bytes, Kernel const& kernel) {

@@ -35,6 +35,12 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque_address(T* address) {
   return opaque(address);
 }
 
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* opaque_scratch(T* address) {
+  auto const offset = static_cast<std::uint32_t>(__cvta_generic_to_shared(address));
+  return static_cast<T*>(__cvta_shared_to_generic(opaque(offset)));
+}
+
 KOKKOS_FORCEINLINE_FUNCTION void assume_global(void const* address) {
   __builtin_assume(__isGlobal(address));
 }
@@ -54,6 +60,13 @@ KOKKOS_FORCEINLINE_FUNCTION void stop_kernel(char const* message) {
 
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b) {
   return __umulhi(a, b);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* advanced(T* address, int count, int step_bytes) {
+  T* moved;
+  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(moved) : "r"(count), "r"(step_bytes), "l"(address));
+  return moved;
 }
 
 template <class Word>
@@ -132,7 +145,39 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t aggregated_increment(std::uint32_t* co
 #endif
 }
 
+KOKKOS_FORCEINLINE_FUNCTION unsigned increment_modulo(unsigned* counter, unsigned count) {
+  return atomicInc(counter, count - 1);
+}
+
 #if __CUDA_ARCH__ >= 800
+// A full fence would also empty the L1 cache, which has the tables of all resident teams.
+KOKKOS_FORCEINLINE_FUNCTION void release_increment(unsigned* counter) {
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(__cvta_generic_to_global(counter))
+               : "memory");
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void acquire_for_coherent_loads() {}
+
+/// Under a condition, a load of integers would be waited for at once, to be moved into reals.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_coherent_number(T const* address) {
+  T x;
+  if constexpr (std::is_same_v<T, float>) {
+    asm volatile("ld.global.cg.L2::128B.f32 %0, [%1];" : "=f"(x) : "l"(address));
+  } else if constexpr (std::is_same_v<T, double>) {
+    asm volatile("ld.global.cg.L2::128B.f64 %0, [%1];" : "=d"(x) : "l"(address));
+  } else if constexpr (sizeof(T) == 8) {
+    asm volatile("ld.global.cg.L2::128B.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(x.re), "=f"(x.im)
+                 : "l"(address));
+  } else {
+    asm volatile("ld.global.cg.L2::128B.v2.f64 {%0, %1}, [%2];"
+                 : "=d"(x.re), "=d"(x.im)
+                 : "l"(address));
+  }
+  return x;
+}
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void start_copy_to_scratch(T* to, T const* from) {
   auto const target = static_cast<unsigned>(__cvta_generic_to_shared(to));

@@ -26,6 +26,12 @@ KOKKOS_FORCEINLINE_FUNCTION T* opaque_address(T* address) {
   return address;
 }
 
+/// The same for an address in a team's scratch, which nvcc would work out again for each access.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* opaque_scratch(T* address) {
+  return address;
+}
+
 KOKKOS_FORCEINLINE_FUNCTION void assume_global(void const* /*address*/) {}
 
 /// Tells a GPU compiler that the register of `real` is free: nothing depends on its value until it
@@ -59,6 +65,12 @@ KOKKOS_FORCEINLINE_FUNCTION To bit_cast(From const& from) {
 /// The upper half of a product.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b) {
   return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32U);
+}
+
+/// `address` plus `count` steps of so many bytes. nvcc would multiply in 64 bits.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* advanced(T* address, int count, int step_bytes) {
+  return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + std::int64_t{count} * step_bytes);
 }
 
 /// One byte of an unsigned integer, counted from the lowest.
@@ -98,6 +110,17 @@ KOKKOS_FORCEINLINE_FUNCTION T load_coherent(T const* address) {
   return *address;
 }
 
+/// The same for a real number, or a complex one that is aligned to its size, where other teams are
+/// about to load its neighbours. The L2 cache may fetch those with it.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_coherent_number(T const* address) {
+#ifdef EMMER_DEVICE_PASS
+  return *static_cast<T const*>(__builtin_assume_aligned(address, sizeof(T)));
+#else
+  return *address;
+#endif
+}
+
 /// Loads a word that another team may be storing. Kokkos::atomic_load is a loop of exchanges.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word poll(Word const* address) {
@@ -107,6 +130,24 @@ KOKKOS_FORCEINLINE_FUNCTION Word poll(Word const* address) {
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void publish(Word* address, Word word) {
   *static_cast<Word volatile*>(address) = word;
+}
+
+/// Adds 1 to a counter and returns what it held. The last of `count` such calls leaves it at 0.
+KOKKOS_FORCEINLINE_FUNCTION unsigned increment_modulo(unsigned* counter, unsigned count) {
+  unsigned const held = Kokkos::atomic_fetch_add(counter, 1U);
+  if (held == count - 1) Kokkos::atomic_sub(counter, count);
+  return held;
+}
+
+/// Adds 1 to a counter, once all that this thread has seen written is there for other teams.
+KOKKOS_FORCEINLINE_FUNCTION void release_increment(unsigned* counter) {
+  Kokkos::memory_fence();
+  Kokkos::atomic_inc(counter);
+}
+
+/// After polling such a counter. It lets load_coherent_number see what was released.
+KOKKOS_FORCEINLINE_FUNCTION void acquire_for_coherent_loads() {
+  Kokkos::memory_fence();
 }
 
 /// Adds atomically to a word of a team's scratch, and returns what it held. On a GPU, Kokkos's

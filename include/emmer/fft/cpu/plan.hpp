@@ -1,111 +1,185 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <functional>
 #include <optional>
-#include <type_traits>
-#include <variant>
+#include <span>
+#include <vector>
 
 #include "emmer/backend/space.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
-#include "emmer/fft/cpu/codelet.hpp"
+#include "emmer/fft/buffered_step.hpp"
 #include "emmer/fft/cpu/grid_shape.hpp"
-#include "emmer/fft/cpu/grids.hpp"
-#include "emmer/fft/cpu/real.hpp"
-#include "emmer/fft/cpu/real_grids.hpp"
-#include "emmer/fft/cpu/transform.hpp"
-#include "emmer/fft/steps.hpp"
+#include "emmer/fft/cpu/step_plan.hpp"
+#include "emmer/fft/cpu/tapped_lanes.hpp"
+#include "emmer/fft/multiplier.hpp"
+#include "emmer/fft/planes.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::cpu {
 
-/// One step, with its kernel and that one's tables.
-template <class In, class Out>
-class StepPlan {
-  using Real = RealOf<Out>;
-  static constexpr bool is_real = !std::is_same_v<In, Out>;
-  using OfLines = std::conditional_t<is_real, RealTransform<Real>, ComplexTransform<Real>>;
-  using OfGrids = std::conditional_t<is_real, RealGrids<Real>, ComplexGrids<Real>>;
+/// Whether threads should take these planes whole: each stays in a thread's share of the caches,
+/// and there are enough for even shares.
+inline bool suit_threads(Planes const& planes, int threads) {
+  if (planes.bytes < (4 << 10) || planes.bytes > (4 << 20) || planes.count == 1) return false;
+  return 8 * round_up(planes.count, threads) <= 10 * planes.count;
+}
 
- public:
-  template <class Space>
-  StepPlan(Context<Space>& context, TransformStep<In, Out> const& step)
-      : batch_(step.batch),
-        inverse_(step.inverse),
-        work_(workload_of(batch_, backend::threads_of(context.space()))) {
-    if (step.grid) {
-      grids_ = &cached<OfGrids>(context, step.grid->key());
-      needs_ = grids_->needs(work_);
-    } else if (prefers_codelet()) {
-      needs_ = codelet_.emplace(work_.length).needs();
-    } else {
-      needs_ = lines_.emplace(context, work_).needs();
-    }
-  }
-
-  Index scratch_rows() const { return scratch_rows_for(batch_, needs_, work_.threads); }
-
-  void execute(Resources<Real> const& resources) const {
-    for_each_group(
-        batch_, needs_, resources,
-        [&](Lines<In const> in, Lines<Out> out, auto const& group, Resources<Real> const& own) {
-          Job<In, Out> const job{in, out, group.count, batch_.scale, inverse_, work_.prefetch};
-          if (grids_ != nullptr) grids_->run(job, own);
-          if (codelet_) codelet_->run(job, own);
-          if (lines_) lines_->run(job, own);
-        });
-  }
-
- private:
-  /// Where both can take a length, the kernel that splits it across the lanes is the quicker.
-  bool prefers_codelet() const {
-    bool const splits =
-        !is_real && batch_.along.in_stride == 1 && splits_in_registers<Real>(work_.length);
-    return !splits && Codelet<In, Out>::takes(batch_);
-  }
-
-  Batch<Real, In, Out> batch_;
-  bool inverse_;
-  Workload work_;
-  Needs needs_;
-  // It has one of these three.
-  OfGrids const* grids_ = nullptr;
-  std::optional<Codelet<In, Out>> codelet_;
-  std::optional<OfLines> lines_;
-};
-
-/// A whole transform on a CPU. It refers to the Context's tables and workspace.
-template <class Space, class In, class Out>
+/// A whole call on a CPU. It refers to the Context's tables and workspace.
+template <class Space, class In, class Out, bool Multiplies = false>
 class Plan {
   using Real = RealOf<Out>;
+  using Step = AxisStep<Real>;
+  static constexpr RealSteps real_steps = real_steps_of<In, Out, Multiplies>;
 
  public:
   static std::optional<Grids> find_grids(Context<Space>& context, Request<In, Out> const& request) {
     return cpu::find_grids(request, backend::threads_of(context.space()));
   }
 
-  Plan(Context<Space>& context, Steps<In, Out> const& steps) {
-    Index rows = 0;
-    steps.for_each([&]<class From, class To>(TransformStep<From, To> const& step, int number) {
-      auto const& plan =
-          steps_[number].template emplace<std::is_same_v<From, To> ? 1 : 2>(context, step);
-      rows = greater(rows, plan.scratch_rows());
-    });
-    scratch_ = workspace<Row<Real>>(context, rows);
+  template <class Scalar>
+  static bool can_fuse(Context<Space>& /*context*/, Request<Scalar, Scalar> const& request,
+                       int axis) {
+    return TappedLanes<Real>::takes(request.forward_along(axis),
+                                    request.points() / request.shape[axis].extent);
+  }
+
+  Plan(Context<Space>& context, std::span<Step const> steps, Index buffer_bytes,
+       Multiplier<Space, Real> const* multiplier = nullptr)
+      : context_(context), threads_(backend::threads_of(context.space())), multiplier_(multiplier) {
+    while (!steps.empty()) {
+      auto const end = std::ranges::find_if_not(steps, can_follow_planes);
+      Planes const planes = longest_chain<Real>(
+          {steps.begin(), end}, [&](Planes const& found) { return suit_threads(found, threads_); });
+      planes.steps > 1 ? add_planes(steps.first(planes.steps), planes)
+                       : add_step(steps.front(), buffer_bytes);
+      steps = steps.subspan(planes.steps);
+    }
+    scratch_ = workspace<Row<Real>>(context, scratch_rows_);
   }
 
   void execute(Space const& space) const {
-    Resources<Real> const resources{HostExecutor(&space), scratch_};
-    for (auto const& step : steps_) {
-      if (auto const* const complex = std::get_if<1>(&step)) complex->execute(resources);
-      if (auto const* const real = std::get_if<2>(&step)) real->execute(resources);
-    }
+    for (Launch const& launch : launches_) launch({HostExecutor(&space), scratch_});
   }
 
  private:
-  std::array<
-      std::variant<std::monostate, StepPlan<Complex<Real>, Complex<Real>>, StepPlan<In, Out>>,
-      max_rank>
-      steps_;
+  using Launch = std::function<void(Resources<Real> const&)>;
+  /// One step's work on a plane, by the calling thread.
+  using PlaneTask = std::function<void(Index plane, Row<Real>* scratch)>;
+
+  static bool has_lanes(Step const& step) {
+    if (step.multiplication != Multiplication::none) return step.is_fused();
+    return TappedLanes<Real>::takes(step.transform, step.lines().count);
+  }
+
+  static bool can_follow_planes(Step const& step) {
+    return !step.grid && (step.is_plain() || has_lanes(step));
+  }
+
+  void add(Index scratch_rows, Launch launch) {
+    scratch_rows_ = greater(scratch_rows_, scratch_rows);
+    launches_.push_back(std::move(launch));
+  }
+
+  /// Runs task(share, scratch) on each thread's share of `count` items.
+  template <class Task>
+  void add_shares(char const* label, Index count, Index thread_rows, Task const& task) {
+    Index const pitch = thread_pitch<Real>(thread_rows);
+    add(pitch * lesser<Index>(threads_, count), [=](Resources<Real> const& resources) {
+      resources.executor.share(label, count, [&](Range share, Index thread) {
+        task(share, resources.scratch + thread * pitch);
+      });
+    });
+  }
+
+  TappedLanes<Real> lanes_for(Step const& step, AxisOrder const& plane_axes) const {
+    return {resource<TableCache>(context_), step,
+            AxisOrder::of_lines(step.shape, step.axis, plane_axes), threads_, multiplier_};
+  }
+
+  void add_step(Step const& step, Index buffer_bytes) {
+    if (step.is_plain()) {
+      step.template visit_plain<real_steps>([&](auto const& plain) {
+        StepPlan const plan(context_, plain, threads_);
+        add(plan.scratch_rows(),
+            [plan](Resources<Real> const& resources) { plan.execute(resources); });
+      });
+    } else if (has_lanes(step)) {
+      constexpr int lanes = simd::native_lanes<Real>;
+      auto const kernel = lanes_for(step, {});
+      add_shares(kernel.label(), ceil_div(kernel.lines(), lanes), kernel.scratch_rows(),
+                 [kernel](Range bundles, Row<Real>* scratch) {
+                   kernel.run({bundles.begin * lanes, lesser(bundles.end * lanes, kernel.lines())},
+                              scratch);
+                 });
+    } else if (step.multiplication == Multiplication::alone) {
+      add(0, [this, &step](Resources<Real> const& /*resources*/) {
+        multiplier_->multiply(context_.space(), step);
+      });
+    } else {
+      add_buffered(BufferedStep<Real>(step, buffer_bytes));
+    }
+  }
+
+  /// The buffer is at the front of the scratch.
+  void add_buffered(BufferedStep<Real> const& buffered) {
+    std::optional<StepPlan<Complex<Real>, Complex<Real>>> inner;
+    if (auto const plain = buffered.transform_in(nullptr))
+      inner.emplace(context_, *plain, threads_);
+    Index const size = buffered.buffer_size();
+    add(rows_for<Complex<Real>>(size) + (inner ? inner->scratch_rows() : 0),
+        [this, inner, size, chunks = buffered.prepare(context_)](Resources<Real> resources) {
+          auto* const buffer = resources.template take<Complex<Real>>(size);
+          chunks.run(context_.space(), buffer, [&] {
+            if (inner) inner->execute(resources, buffer, buffer);
+          });
+        });
+  }
+
+  /// A thread takes a plane through all of the steps.
+  void add_planes(std::span<Step const> steps, Planes const& planes) {
+    std::vector<PlaneTask> tasks;
+    Index rows = 0;
+    for (Step const& step : steps) {
+      if (step.is_plain()) {
+        bool const streams =
+            (tasks.empty() || step.in != step.out) && step.bytes() > (Index{threads_} << 20);
+        tasks.push_back(plain_task(step, planes, streams, rows));
+        continue;
+      }
+      auto const kernel = lanes_for(step, planes.axes);
+      rows = greater(rows, kernel.scratch_rows());
+      tasks.emplace_back(
+          [kernel, lines = kernel.lines() / planes.count](Index plane, Row<Real>* scratch) {
+            kernel.run({plane * lines, (plane + 1) * lines}, scratch);
+          });
+    }
+    add_shares("emmer::fft::planes", planes.count, rows, [tasks](Range share, Row<Real>* scratch) {
+      for (Index plane = share.begin; plane < share.end; ++plane) {
+        for (PlaneTask const& task : tasks) task(plane, scratch);
+      }
+    });
+  }
+
+  PlaneTask plain_task(Step step, Planes const& planes, bool streams, Index& rows) {
+    LineSet const starts(step.shape, planes.axes);
+    for (int const axis : planes.axes) step.shape[axis] = {};
+    return step.template visit_plain<real_steps>([&](auto const& plain) -> PlaneTask {
+      StepPlan const plan(context_, plain, 1, streams);
+      rows = greater(rows, plan.scratch_rows());
+      return [plan, starts, in = plain.batch.in, out = plain.batch.out](Index plane,
+                                                                        Row<Real>* scratch) {
+        LineOffsets const offsets = starts.offsets_of(plane);
+        plan.execute({{}, scratch}, in + offsets.in, out + offsets.out);
+      };
+    });
+  }
+
+  Context<Space>& context_;
+  int threads_;
+  Multiplier<Space, Real> const* multiplier_;
+  std::vector<Launch> launches_;
+  Index scratch_rows_ = 0;
   Row<Real>* scratch_;
 };
 

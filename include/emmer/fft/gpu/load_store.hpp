@@ -11,9 +11,9 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/complex.hpp"
+#include "emmer/fft/axis_step.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/register_mask.hpp"
-#include "emmer/fft/steps.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

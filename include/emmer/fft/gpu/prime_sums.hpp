@@ -17,8 +17,8 @@
 #include "emmer/backend/memory.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
-#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/roots.hpp"
+#include "emmer/fft/table.hpp"
 #include "emmer/fft/table_cache.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {

@@ -7,13 +7,13 @@
 #include <type_traits>
 
 #include "emmer/backend/memory.hpp"
+#include "emmer/fft/axis_step.hpp"
 #include "emmer/fft/gpu/choice.hpp"
 #include "emmer/fft/gpu/cost_table.hpp"
 #include "emmer/fft/gpu/mixed_radix/search.hpp"
 #include "emmer/fft/gpu/power_of_two/real.hpp"
 #include "emmer/fft/gpu/stockham/cost.hpp"
 #include "emmer/fft/gpu/stockham/job.hpp"
-#include "emmer/fft/steps.hpp"
 #include "emmer/fft/table_cache.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {

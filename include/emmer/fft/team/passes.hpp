@@ -17,7 +17,7 @@ namespace emmer::detail::inline EMMER_ISA::fourier {
 
 /// A complex number with the alignment of the user's type, which may let a GPU load it whole.
 template <class Real, std::size_t Alignment>
-struct alignas(Alignment) AlignedComplex : Complex<Real> {};
+struct alignas(Alignment) StoredComplex : Complex<Real> {};
 
 /// The user's data, or an array in scratch.
 template <class Stored>

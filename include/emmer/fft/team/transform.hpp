@@ -80,7 +80,7 @@ template <int Lanes, class Member, class Element>
 KOKKOS_FUNCTION void transform_by_team(Member const& member, Strided<Element> elements,
                                        Index length, Norm norm, bool inverse) {
   using Real = RealOf<Element>;
-  using Stored = AlignedComplex<Real, alignof(Element)>;
+  using Stored = StoredComplex<Real, alignof(Element)>;
   member.team_barrier();
   if (length < 2) return;
 

@@ -3,10 +3,10 @@
 // What a Context keeps for the mixed-radix kernel, and its launch.
 
 #include "emmer/core/workspace.hpp"
+#include "emmer/fft/axis_step.hpp"
 #include "emmer/fft/gpu/mixed_radix/tables.hpp"
 #include "emmer/fft/gpu/scheduler.hpp"
-#include "emmer/fft/gpu/table.hpp"
-#include "emmer/fft/steps.hpp"
+#include "emmer/fft/table.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

@@ -6,11 +6,11 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/core/complex.hpp"
+#include "emmer/fft/axis_step.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/load_store.hpp"
 #include "emmer/fft/gpu/power_of_two/stages.hpp"
 #include "emmer/fft/gpu/scheduler.hpp"
-#include "emmer/fft/steps.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

@@ -14,9 +14,9 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/context.hpp"
 #include "emmer/fft/gpu/place.hpp"
-#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
 #include "emmer/fft/math/roots.hpp"
+#include "emmer/fft/table.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

@@ -6,13 +6,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "emmer/fft/axis_step.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/choice.hpp"
 #include "emmer/fft/gpu/stockham/circular.hpp"
 #include "emmer/fft/gpu/stockham/launch.hpp"
 #include "emmer/fft/gpu/stockham/multi_pass.hpp"
 #include "emmer/fft/math/real_spectrum.hpp"
-#include "emmer/fft/steps.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 

@@ -13,23 +13,10 @@
 #include "emmer/core/integer.hpp"
 #include "emmer/fft/batch.hpp"
 #include "emmer/fft/gpu/load_store.hpp"
-#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/butterfly.hpp"
+#include "emmer/fft/root_table.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
-
-/// exp(-2 pi i k / n). For a large n it is the product of two entries.
-template <class Real>
-struct RootTable {
-  AlignedComplex<Real> const* fine = nullptr;
-  AlignedComplex<Real> const* coarse = nullptr;
-  int fine_bits = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION Complex<Real> operator()(Index k) const {
-    if (coarse == nullptr) return load_entry(fine + k);
-    return load_entry(fine + (k & ((1 << fine_bits) - 1))) * load_entry(coarse + (k >> fine_bits));
-  }
-};
 
 /// A position, as an element and a column.
 struct Bound {

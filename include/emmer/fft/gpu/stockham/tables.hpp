@@ -8,8 +8,8 @@
 #include "emmer/core/context.hpp"
 #include "emmer/fft/gpu/stockham/pass.hpp"
 #include "emmer/fft/gpu/stockham/radices.hpp"
-#include "emmer/fft/gpu/table.hpp"
 #include "emmer/fft/math/roots.hpp"
+#include "emmer/fft/table.hpp"
 #include "emmer/fft/table_cache.hpp"
 #include "emmer/primitives/divisor.hpp"
 
@@ -60,39 +60,5 @@ class StageTables {
   std::vector<Stage> stages_;
   Table<Real, Space> table_;
 };
-
-/// The roots of unity of an order.
-template <class Real, class Space>
-class RootsOfOrder {
- public:
-  RootsOfOrder(Index order, Context<Space>& context)
-      : fine_bits_(order > max_whole_table ? (ceil_log2(order) + 1) / 2 : 0) {
-    Roots<Real> const root(order);
-    std::vector<Complex<Real>> entries;
-    Index const fine = fine_bits_ == 0 ? order : Index{1} << fine_bits_;
-    entries.reserve(fine + ceil_div(order, fine));
-    for (Index k = 0; k < fine; ++k) entries.push_back(root(k));
-    for (Index k = 0; k < order && fine_bits_ > 0; k += fine) entries.push_back(root(k));
-    table_ = {context.space(), entries};
-  }
-
-  RootTable<Real> roots() const {
-    return {table_.data(), fine_bits_ == 0 ? nullptr : table_.data() + (1 << fine_bits_),
-            fine_bits_};
-  }
-  Index bytes() const { return table_.bytes(); }
-
- private:
-  /// Covers every real length whose pairs can be staged in scratch.
-  static constexpr Index max_whole_table = backend::max_scratch_bytes / sizeof(Real);
-
-  int fine_bits_;
-  Table<Real, Space> table_;
-};
-
-template <class Real, class Space>
-RootTable<Real> roots_for(Context<Space>& context, Index order) {
-  return cached<RootsOfOrder<Real, Space>>(context, order).roots();
-}
 
 }  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu

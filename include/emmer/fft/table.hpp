@@ -1,6 +1,6 @@
 #pragma once
 
-// Complex numbers in device memory.
+// Complex numbers in the memory of an execution space.
 
 #include <Kokkos_Core.hpp>
 #include <vector>
@@ -10,7 +10,7 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/workspace.hpp"
 
-namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
+namespace emmer::detail::inline EMMER_ISA::fourier {
 
 template <class Real>
 using AlignedComplex = backend::Pack<Real, 2>;
@@ -37,4 +37,4 @@ class Table {
   Kokkos::View<AlignedComplex<Real>*, typename Space::memory_space> entries_;
 };
 
-}  // namespace emmer::detail::inline EMMER_ISA::fourier::gpu
+}  // namespace emmer::detail::inline EMMER_ISA::fourier
