@@ -26,11 +26,33 @@ enable_backend() {
   sed -i "s|#define KOKKOS_SETUP_HPP_|&\n#include <setup/Kokkos_Setup_$setup.hpp>|" "$overlay/KokkosCore_Config_SetupBackend.hpp"
 }
 
-common=(-std=c++20 -Iinclude -Itests -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
+# in_turn FILE...: prints a source that includes them all. Several may be benchmark suites.
+in_turn() {
+  local file
+  for file in "$@"; do
+    if grep -q '^void add_cases' "$file"; then echo "#define add_cases add_cases_of_${file//[\/.]/_}"; fi
+    printf '#include "%s"\n#undef add_cases\n' "$file"
+  done
+}
+
+# in_namespaces FILE...: the same for whole programs. Their mains are then plain functions, which may lack a return.
+in_namespaces() {
+  local file
+  grep -h '^#include' "$@"
+  printf '#pragma GCC diagnostic ignored "-Wreturn-type"\n#ifdef __NVCC__\n#pragma nv_diag_suppress 940\n#endif\n'
+  for file in "$@"; do printf 'namespace %s {\n#include "%s"\n}\n' "${file//[\/.]/_}" "$file"; done
+}
+
+common=(-std=c++20 -I. -Iinclude -Itests -Iexamples -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
 # Their device code is only checked: machine code for the library's kernels once more in each, and for the peers',
-# would take minutes.
-programs=(tools/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp examples/*.cpp src/*/float.cpp
-  tests/backend/{host_and_device,small_card}_test.cpp)
+# would take minutes. They are merged, since most of a file's time goes to Kokkos's headers.
+mkdir -p "$overlay"
+in_turn benchmarks/{fft,spectral}/*.cpp >"$overlay/fft.cpp"
+in_turn benchmarks/sort/*.cpp benchmarks/harness.cpp >"$overlay/sort.cpp"
+in_turn benchmarks/{gemv,tune}/*.cpp >"$overlay/gemv.cpp"
+in_turn src/*/float.cpp tests/backend/{host_and_device,small_card,cuda_graph}_test.cpp >"$overlay/instances.cpp"
+in_namespaces tools/*.cpp examples/*.cpp >"$overlay/examples.cpp"
+programs=("$overlay"/{instances,examples,fft,sort,gemv}.cpp benchmarks/spmv/*.cpp)
 compiled=$(echo -DEMMER_COMPILED_{SORT,FFT,SPMV,GEMV})
 
 compile_for_cuda() {

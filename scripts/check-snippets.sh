@@ -34,7 +34,7 @@ awk '
     if (inside) fail("this block is not closed")
     inside = 1; page = FILENAME; start = FNR; example = ""; piece = ""; rest = "\n"
     if (before == "<!-- signatures -->") return
-    if (before !~ /^<!-- from examples\/[a-z_]+\.cpp -->$/)
+    if (before !~ /^<!-- from examples\/[a-z_]+\.[ch]pp -->$/)
       return fail("put <!-- from examples/NAME.cpp --> or <!-- signatures --> before this block")
     example = substr(before, 11, length(before) - 14)
     while ((getline line < example) > 0) rest = rest unindented(line) "\n"

@@ -77,7 +77,7 @@ class Steps {
         step.shape[axis].in_stride = from.strides[axis];
         step.shape[axis].out_stride = to.strides[axis];
       }
-      if (step.grid) step.shape = grids_->as_lines(step.shape);
+      if (step.grid && grids_) step.shape = grids_->as_lines(step.shape);
     }
     std::erase_if(steps_, is_idle);
     return steps_;
