@@ -105,7 +105,7 @@ TYPED_TEST(EmulatedFft, TakesStridedAndInterleavedPowersOfTwoOnTheirKernel) {
   for (Kind const kind : every_kind) {
     bool const is_real = kind == Kind::rfft || kind == Kind::irfft;
     std::string const kernel = is_real ? "real_power_of_two" : "power_of_two";
-    for (Index length = is_real ? 64 : 2; length <= (is_real ? 1024 : 512); length *= 2) {
+    for (Index length = is_real ? 64 : 2; length <= (is_real ? 1024 : 256); length *= 2) {
       this->check_on(kernel, kind, {3, length}, {Layout::strided}, {.norm = emmer::Norm::ortho});
       this->check_on(kernel, kind, {length < 64 ? 131 : 35, length},
                      {.in = Layout::left, .in_place = true, .poisoned = 1});

@@ -69,9 +69,8 @@ TEST_F(Spectral, RunsEachKernel) {
   expect_kernels({on_gpu ? "fft::fused_pipeline" : "fft::fused_lanes"},
                  [&] { check_multiply(lines); });
   Index const planes = on_gpu ? 8 : 8 * Space{}.concurrency();
-  FourierCase const box{{planes, 80, 80}, {planes, 80, 80}, {1, 2}};
-  expect_kernels({on_gpu ? "fft::pipeline" : "fft::planes"},
-                 [&] { box.check<std::complex<double>>(context); });
+  FourierCase const box{{planes, 80, 80}, {planes, 80, 41}, {1, 2}};
+  expect_kernels({on_gpu ? "fft::pipeline" : "fft::planes"}, [&] { box.check<double>(context); });
   CosineCase const prime{Basis::dct2, {3, 2 * 131}, {1}};
   expect_kernels({"fft::load_buffer", "fft::store_buffer"}, [&] { prime.check<double>(context); });
   MultiplyCase const unfused{{3, 2 * 131}, {1}, {fourier}};

@@ -98,9 +98,9 @@ RequestFor<In, Out> checked_fourier(char const* function, In const& in, Out cons
                               axes,
                               options.norm,
                               Inverse};
+  Extents const signal = Inverse ? extents_of(out) : extents_of(in);
   for (int axis = 0; axis < rank_of<In>; ++axis) {
-    Index const length = request.shape[axis].extent =
-        Inverse ? extent_of(out, axis) : extent_of(in, axis);
+    Index const length = request.shape[axis].extent = signal[axis];
     Index const kept = request.kept[axis];
     Index const whole = axis == request.halved() ? length / 2 + 1 : length;
     if (kept == whole || (kept < whole && (options.truncate || length == 0))) continue;

@@ -53,9 +53,11 @@ auto view_as_real(Spectrum const& spectrum, Length given) {
 
   Kokkos::LayoutStride layout;
   for (int axis = 0; axis < rank_of<Spectrum>; ++axis) {
-    layout.dimension[axis] = axis == padded ? length : extent_of(spectrum, axis);
-    layout.stride[axis] = axis == padded ? 1 : 2 * stride_of(spectrum, axis);
+    layout.dimension[axis] = extent_of(spectrum, axis);
+    layout.stride[axis] = 2 * stride_of(spectrum, axis);
   }
+  layout.dimension[padded] = length;
+  layout.stride[padded] = 1;
   using Real = std::conditional_t<is_writable<Spectrum>, RealOf<Element>, RealOf<Element> const>;
   return Kokkos::View<typename DataType<Real, rank_of<Spectrum>>::type, Kokkos::LayoutStride,
                       typename Spectrum::device_type, Kokkos::MemoryUnmanaged>(

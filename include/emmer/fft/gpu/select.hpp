@@ -63,9 +63,11 @@ class Selector {
              layout<In, Out>(MixedRadixShape::of(step)).exists();
     }
     Index const points = complex_length(batch);
-    return is_power_of_two(length) && points <= device_.longest_power_of_two &&
-           (std::is_same_v<In, Out> || points >= min_compiled_pairs) &&
-           (!batch.is_interleaved() || can_interleave<Real>(static_cast<int>(points)));
+    if (!is_power_of_two(length) || points > device_.longest_power_of_two) return false;
+    if (!std::is_same_v<In, Out> && points < min_compiled_pairs) return false;
+    // For complex data, the other kernels are quicker unless this one's runs fill a cache line.
+    int const least_run = std::is_same_v<In, Out> ? 128 : least_interleaved_run;
+    return !batch.is_interleaved() || interleaved_run<Real>(static_cast<int>(points)) >= least_run;
   }
 
   /// The quickest way with the Stockham kernel.

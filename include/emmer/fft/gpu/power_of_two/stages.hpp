@@ -37,12 +37,14 @@ constexpr int power_of_two_width(int length, bool across) {
   return across ? greater(least, lesser(128 / element_bytes, fitting_threads / spread)) : least;
 }
 
-/// Whether a team's transforms fill two sectors of memory. With one, the Stockham kernel is as
-/// quick.
+/// The neighbouring bytes that a team reads from interleaved transforms.
 template <class Real>
-constexpr bool can_interleave(int length) {
-  return power_of_two_width<Real>(length, true) * sizeof(Complex<Real>) >= 64;
+constexpr int interleaved_run(int length) {
+  return power_of_two_width<Real>(length, true) * int{sizeof(Complex<Real>)};
 }
+
+/// Two sectors. With one, the Stockham kernel is as quick.
+inline constexpr int least_interleaved_run = 64;
 
 /// A team transforms a group of neighbours. Before and after each stage, thread t of a transform
 /// holds its elements t, t + spread, t + 2 spread, and so on.
@@ -51,7 +53,7 @@ struct PowerOfTwoStages {
   static constexpr int element_bytes = sizeof(Complex<Real>);
   static constexpr int values = lesser(Length, 8);
   static constexpr int spread = Length / values;
-  static constexpr bool interleaves = can_interleave<Real>(Length);
+  static constexpr bool interleaves = interleaved_run<Real>(Length) >= least_interleaved_run;
   static constexpr int threads = spread * power_of_two_width<Real>(Length, interleaves);
 
   /// With so few threads a transform, one load of theirs would use under half of a 128-byte line.
