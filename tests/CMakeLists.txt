@@ -127,5 +127,15 @@ foreach(suite matrix_market sparse_snapshot)
   target_compile_definitions(${suite}_test PRIVATE EMMER_DATA_DIR="${EMMER_DATA_DIR}")
 endforeach()
 
+# Most of a small suite's time goes to these headers. Two suites have flags that change them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND TARGET emulated_sort_test)
+  target_precompile_headers(emmer_test_main PRIVATE <gtest/gtest.h> <Kokkos_Core.hpp>)
+  list(FILTER suites EXCLUDE REGEX "fast_math|debug_scratch")
+  foreach(path IN LISTS suites)
+    cmake_path(GET path FILENAME suite)
+    target_precompile_headers(${suite}_test REUSE_FROM emmer_test_main)
+  endforeach()
+endif()
+
 add_executable(huge_test EXCLUDE_FROM_ALL core/huge_test.cpp)
 target_link_libraries(huge_test PRIVATE emmer_test_main emmer::compiled)

@@ -56,8 +56,11 @@ double time_transform_as(State& state, Sides const& sides, Form form) {
   };
   Context const context;
   auto const run = [&] {
-    if (form != Form::left) return emmer::rfft(context, signal, spectrum, {{0, 1, 2}});
-    emmer::rfft(context, with_axes_reversed(signal), with_axes_reversed(spectrum), {{2, 1, 0}});
+    if (form == Form::left) {
+      emmer::rfft(context, with_axes_reversed(signal), with_axes_reversed(spectrum), {{2, 1, 0}});
+    } else {
+      emmer::rfft(context, signal, spectrum, {{0, 1, 2}});
+    }
   };
   return measure(state, {.bytes = 16.0 * points_of(sides)}, {run, is_correct, fill});
 }

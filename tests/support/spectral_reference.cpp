@@ -94,8 +94,10 @@ Tensor multiplied(Tensor tensor, std::function<Exact(Indices const&)> const& fac
   Indices indices(tensor.extents.size());
   for (Exact& value : tensor.values) {
     value *= factor(indices);
-    for (auto axis = indices.size(); axis-- > 0 && ++indices[axis] == tensor.extents[axis];)
+    for (auto axis = indices.size(); axis-- > 0;) {
+      if (++indices[axis] < tensor.extents[axis]) break;
       indices[axis] = 0;
+    }
   }
   return tensor;
 }

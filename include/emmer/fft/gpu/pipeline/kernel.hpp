@@ -170,7 +170,8 @@ struct PipelineKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static void stage_tables(Team const& team,
                                                        PipelineStep<Real> const& step) {
-    auto* const words = team.template scratch<TableWord>() + ticket_bytes / sizeof(TableWord);
+    static_assert(ticket_bytes == sizeof(TableWord));
+    auto* const words = team.template scratch<TableWord>() + 1;
     EMMER_NO_UNROLL
     for (int i = team.rank(); i < step.table_words; i += 2 * threads) {
       int const next = i + threads < step.table_words ? i + threads : i;
