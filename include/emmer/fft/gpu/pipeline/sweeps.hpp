@@ -101,7 +101,7 @@ EMMER_ONE_COPY KOKKOS_FUNCTION void run_sweep(Team team, SweepShape shape, int c
     EMMER_UNROLL
     for (int i = 0; i < together; ++i) {
       int const k = first + i * share.spread;
-      if (k >= count) break;
+      if (k >= count) continue;
       bool const is_first = i == 0 && k == 0;
       SweepFactors<Real> factors = entries.factors(k, form.twiddles);
       if (Side == SweepSide::coefficients && is_first) factors.low = factors.low * edge;
