@@ -16,6 +16,9 @@ endforeach()
 add_executable(bench_spectral spectral/suite.cpp fft/ours.cpp)
 target_link_libraries(bench_spectral PRIVATE emmer_harness emmer::compiled_fft)
 
+add_executable(bench_particles particles/suite.cpp)
+target_link_libraries(bench_particles PRIVATE emmer_harness emmer::compiled_sort emmer::compiled_fft)
+
 add_executable(bench_fft_kernels fft/kernels.cpp)
 target_link_libraries(bench_fft_kernels PRIVATE emmer_harness)
 
@@ -26,5 +29,6 @@ emmer_link_peers(bench_sort CUB HIPCUB VQSORT GNU_PARALLEL)
 # MKL also defines the functions of FFTW and OpenBLAS, which must come first for their rows to be their own.
 emmer_link_peers(bench_fft CUFFT HIPFFT FFTW MKL)
 emmer_link_peers(bench_spectral CUFFT HIPFFT FFTW MKL)
+emmer_link_peers(bench_particles CUB HIPCUB CUFFT HIPFFT FFTW MKL)
 emmer_link_peers(bench_spmv CUSPARSE HIPSPARSE KOKKOS_KERNELS MKL)
 emmer_link_peers(bench_gemv CUBLAS HIPBLAS OPENBLAS MKL)

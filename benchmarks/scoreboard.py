@@ -41,6 +41,7 @@ def dense_rows(goal: float, shapes: str) -> list[Row]:
 
 
 SEGMENTS = "8 32 100 512 4096 power_law"
+CELLS = "4096 2^18 2^22"
 STENCILS = "7_point_256^3 27_point_128^3"
 CACHED_LENGTHS = "8 16 32 64 128 256 512 1024 2048 4096"
 
@@ -110,6 +111,31 @@ GPU = (
             *(Row("poisson_forms/f64/256^3", 0.85, 1, f"walls_{axis}") for axis in range(3)),
             *rows("{}_forms/f64/256^3", "poisson rfft", 0.9, 1, "left"),
             *rows("{}_forms/f64/256^3", "poisson rfft", 0.9, 1, "in_place"),
+        ],
+    ),
+    Board(
+        "gpu_particles",
+        "The particle step, against CUB and cuFFT",
+        "particles",
+        [
+            *rows("plasma/30000000/{}", "64^3 128^3 256^3", 1, None),
+            *rows("bin/scattered/30000000/{}", CELLS, 1.1, 2),
+            *rows("bin/nearly_in_order/30000000/{}", CELLS, 1.1, 2),
+            *rows("gather/{}/30000000/2^18", "scattered nearly_in_order", 0.95, 1.2),
+        ],
+    ),
+    Board(
+        "gpu_particle_keys",
+        "Sorts of particles' keys, against CUB told their bits",
+        "sort",
+        [
+            *rows("sort_by_key/u64/uniform/{}", "3000000 30000000", 1.4, 2),
+            *rows("sort_by_key/u64/plummer/{}", "3000000 30000000", 1.1, 1.6),
+            *rows("sort_by_key/u64/{}/3000000", "one_clump small_clumps", 0.77, None),
+            *rows("sort_by_key/u64/{}/30000000", "one_clump small_clumps", 0.77, None),
+            Row("sort_by_key/u32/18_bits/30000000", 1, 1.3),
+            Row("sort_by_key/u32/18_bits_nearly_in_order/30000000", 1, 2),
+            Row("sort_by_key/u32/2_bits/30000000", 0.8, 1),
         ],
     ),
     Board(
@@ -195,6 +221,18 @@ CPU = (
             *rows("poisson/f64/{}", "64^3 128^3 256^3", 1.5, 2.5),
             *rows("dct2/f64/{}", "64^3 128^3 256^3", 1.5, 3),
             *rows("dct3/f64/{}", "64^3 128^3 256^3", 1.5, 3),
+        ],
+        (FEW_CALLS,),
+    ),
+    Board(
+        "cpu_particles",
+        "The particle step, against a counting sort, a plain loop and FFTW",
+        "particles",
+        [
+            Row("plasma/10000000/128^3", 1, None),
+            *rows("bin/scattered/10000000/{}", CELLS, 1, 1.5),
+            *rows("bin/nearly_in_order/10000000/{}", CELLS, 1, 1.5),
+            *rows("gather/{}/10000000/2^18", "scattered nearly_in_order", 0.95, 1.2),
         ],
         (FEW_CALLS,),
     ),

@@ -14,7 +14,8 @@ add_library(emmer_fft_reference STATIC support/fft_reference.cpp support/spectra
 target_link_libraries(emmer_fft_reference PRIVATE emmer_program)
 target_include_directories(emmer_fft_reference PRIVATE .)
 
-set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/team_sort sort/sort_memory sort/bad_orders
+set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/particles
+  sort/team_sort sort/sort_memory sort/bad_orders
   fft/fft fft/spectral fft/fft_plan fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
   sparse/spmv sparse/sparse_snapshot sparse/team_spmv dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
   core/views core/context core/overlap core/validate_macro core/stops backend/vectors backend/fast_math
@@ -57,7 +58,8 @@ else()
   endif()
 
   # A GPU's compiler would take the emulated kernels for device code.
-  list(PREPEND suites sort/emulated_sort fft/emulated_fft fft/emulated_spectral sparse/emulated_spmv dense/emulated_gemv)
+  list(PREPEND suites sort/emulated_sort sort/emulated_particles
+    fft/emulated_fft fft/emulated_spectral sparse/emulated_spmv dense/emulated_gemv)
   target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
 
   # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.
@@ -89,7 +91,7 @@ function(emmer_link_suites library)
     endif()
   endforeach()
 endfunction()
-emmer_link_suites(emmer::compiled_sort sort segments chunks sort_memory tune_files)
+emmer_link_suites(emmer::compiled_sort sort particles segments chunks sort_memory tune_files)
 emmer_link_suites(emmer::compiled_fft fft spectral convolve fft_memory cuda_graph)
 emmer_link_suites(emmer::compiled_spmv spmv sparse_snapshot kokkos_kernels)
 emmer_link_suites(emmer::compiled_gemv gemv gemv_batch)
@@ -97,7 +99,7 @@ emmer_link_suites(emmer::compiled context stops validate_macro host_and_device s
 emmer_link_suites(emmer_fft_reference fft spectral convolve fft_shift team_fft emulated_fft emulated_spectral)
 if(TARGET emulated_sort_test)
   # Their time goes to switching fibers, so optimizing their unrolled kernels would only slow the build.
-  foreach(family sort fft spectral spmv gemv)
+  foreach(family sort particles fft spectral spmv gemv)
     target_compile_options(emulated_${family}_test PRIVATE -Og)
   endforeach()
 endif()

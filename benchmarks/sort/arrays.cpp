@@ -53,7 +53,7 @@ Row cub_radix(Input<Key> input, bool with_values) {
               cub::DoubleBuffer<Key> keys(home.data.keys, spare.data.keys);
               cub::DoubleBuffer<U32> values(home.data.values, spare.data.values);
               using Sort = cub::DeviceRadixSort;
-              constexpr int bits = 8 * sizeof(Key);
+              int const bits = input.bits();
               auto const status =
                   with_values
                       ? Sort::SortPairs(storage, bytes, keys, values, length, 0, bits, stream)
@@ -242,6 +242,14 @@ void add_array_cases(Options const& options) {
       add_sort_by_key<U32>({length, pattern});
       add_comparator_sort({length, pattern});
     }
+  }
+  for (Index const length : sizes({3'000'000, 30'000'000}, {10'000'000})) {
+    for (Pattern const pattern :
+         {Pattern::uniform, Pattern::galaxy, Pattern::galaxy_nearly_in_order, Pattern::one_clump,
+          Pattern::small_clumps})
+      add_sort_by_key<U64>({length, pattern});
+    for (Pattern const pattern : {Pattern::cells, Pattern::cells_nearly_in_order, Pattern::species})
+      add_sort_by_key<U32>({length, pattern});
   }
 }
 

@@ -33,17 +33,64 @@ inline std::vector<Index> sizes_or(Options const& options, std::vector<Index> co
   return options.sizes.empty() ? usual : options.sizes;
 }
 
-enum class Pattern { uniform, under_2_24, equal, few, sorted, reversed, organ_pipe, bunched };
+enum class Pattern {
+  uniform,
+  under_2_24,
+  equal,
+  few,
+  sorted,
+  reversed,
+  organ_pipe,
+  bunched,
+  cells,
+  cells_nearly_in_order,
+  species,
+  galaxy,
+  galaxy_nearly_in_order,
+  one_clump,
+  small_clumps
+};
 
 inline std::string name_of(Pattern pattern) {
-  char const* const names[] = {"uniform", "under_2^24", "equal",      "few",
-                               "sorted",  "reversed",   "organ_pipe", "bunched"};
+  char const* const names[] = {
+      "uniform",  "under_2^24", "equal",           "few",       "sorted",
+      "reversed", "organ_pipe", "bunched",         "18_bits",   "18_bits_nearly_in_order",
+      "2_bits",   "plummer",    "nearly_in_order", "one_clump", "small_clumps"};
   return names[static_cast<int>(pattern)];
 }
 
 template <class Key>
 std::string type_name() {
   return (std::is_integral_v<Key> ? "u" : "f") + std::to_string(8 * sizeof(Key));
+}
+
+/// At random, or rising with the item but for one in twenty.
+KOKKOS_INLINE_FUNCTION Index cell_of(Index item, Index seed, Index items, Index cells,
+                                     bool is_nearly_in_order) {
+  std::uint64_t const bits = random_bits(seed);
+  if (is_nearly_in_order && bits % 20 != 0) return item * cells / items;
+  return static_cast<Index>((bits >> 8U) % cells);
+}
+
+/// The 63-bit Morton key of a star of a Plummer sphere, which is cut off at 99.9% of its mass.
+KOKKOS_INLINE_FUNCTION std::uint64_t plummer_key(Index seed) {
+  auto const radius_of = [](double mass) {
+    return 1 / Kokkos::sqrt(Kokkos::pow(mass, -2.0 / 3) - 1);
+  };
+  auto const uniform = [=](int draw) {
+    return (static_cast<double>(random_bits(3 * seed + draw) >> 12U) + 0.5) * 0x1p-52;
+  };
+  double const radius = radius_of(0.999 * uniform(0)) / radius_of(0.999);
+  double const height = 2 * uniform(1) - 1;
+  double const angle = 2 * Kokkos::numbers::pi * uniform(2);
+  double const across = Kokkos::sqrt(1 - height * height);
+  double const direction[] = {across * Kokkos::cos(angle), across * Kokkos::sin(angle), height};
+  std::uint64_t key = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    auto const place = static_cast<std::uint64_t>((radius * direction[axis] + 1) * 0x1p20);
+    for (int bit = 0; bit < 21; ++bit) key |= (place >> bit) % 2 << (3 * bit + axis);
+  }
+  return key;
 }
 
 /// Makes, or makes again, any key of an input.
@@ -71,9 +118,32 @@ struct Input {
         return static_cast<Key>(length - i);
       case Pattern::organ_pipe:
         return static_cast<Key>(i < length / 2 ? i : length - i);
+      case Pattern::cells:
+      case Pattern::cells_nearly_in_order:
+        return static_cast<Key>(cell_of(i, seed, length, 1 << 18, pattern != Pattern::cells));
+      case Pattern::species:
+        return static_cast<Key>(bits % 4);
+      case Pattern::galaxy:
+        return static_cast<Key>(plummer_key(seed));
+      case Pattern::galaxy_nearly_in_order:
+        return static_cast<Key>(cell_of(i, seed, length, Index{1} << 32, true) << 31 | bits >> 33U);
+      case Pattern::one_clump:
+        return static_cast<Key>(bits % 1000 == 0 ? bits >> 30U : bits);
+      case Pattern::small_clumps:
+        return static_cast<Key>(
+            bits % 100 == 0 ? random_bits(bits % (length / 700 + 1)) ^ bits >> 30U : bits);
       default:
         return bits % 100 == 0 ? uniform(seed) : static_cast<Key>(bits >> 54U);
     }
+  }
+
+  /// The lowest that may vary. A peer is told them.
+  int bits() const {
+    if (pattern == Pattern::cells || pattern == Pattern::cells_nearly_in_order) return 18;
+    if (pattern == Pattern::species) return 2;
+    return pattern == Pattern::galaxy || pattern == Pattern::galaxy_nearly_in_order
+               ? 63
+               : 8 * sizeof(Key);
   }
 
   /// A real number has all of its digits, so that no pass of a radix sort is idle.

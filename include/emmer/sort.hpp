@@ -18,6 +18,7 @@
 #include "emmer/sort/canonical.hpp"
 #include "emmer/sort/checks.hpp"
 #include "emmer/sort/dispatch.hpp"
+#include "emmer/sort/gather/checks.hpp"
 #include "emmer/sort/order.hpp"
 #include "emmer/sort/out_of_core/sort.hpp"
 #include "emmer/sort/permute.hpp"
@@ -95,10 +96,53 @@ void permute(On&& on, Indices const& indices, Arrays const&... arrays) {
   char const* const function = "permute";
   check_permutation<SpaceOf<On>>(indices, arrays...);
   run_sort(function, on, [&](ContextOf<On>& context) {
-    if constexpr (validate_every_call) require_indices_in_range(context.space(), indices);
+    if constexpr (validate_every_call)
+      require_indices_below(function, context.space(), indices, extent_of(indices));
     // All of the room is reserved before any array moves.
     (workspace<ElementOf<Arrays>>(context, static_cast<Index>(arrays.size())), ...);
     (permute_rows(context, read_only(indices), Rows<ElementOf<Arrays>>(arrays)), ...);
+  });
+}
+
+/// Lists the items by cell. Those of cell c are indices(k) for k in [offsets(c), offsets(c + 1)),
+/// in their first order. Items that are in no cell come last, in their first order too.
+template <detail::Executor On, detail::AnyView Cells, detail::AnyView Indices,
+          detail::AnyView Offsets>
+void bin(On&& on, Cells const& cells, Indices const& indices, Offsets const& offsets) {
+  using namespace detail;
+  using namespace detail::sorting;
+  Binning const binning = checked_binning<SpaceOf<On>>(cells, indices, offsets);
+  run_sort("bin", on, [&](ContextOf<On>& context) { bin_items(context, binning); });
+}
+
+/// to(i) = from(indices(i)), for each pair `from`, `to` of the fields. Where their rank is higher,
+/// whole rows move.
+template <detail::Executor On, detail::AnyView Indices, detail::AnyView... Fields>
+void gather(On&& on, Indices const& indices, Fields const&... fields) {
+  using namespace detail;
+  using namespace detail::sorting;
+  char const* const function = "gather";
+  RowMoves const moves =
+      checked_moves<SpaceOf<On>>(function, /*scatters=*/false, indices, fields...);
+  run_call(function, on, [&](ContextOf<On>& context) {
+    if constexpr (validate_every_call)
+      require_indices_below(function, context.space(), indices, moves.map.limit);
+    move_rows(context, moves);
+  });
+}
+
+/// to(indices(i)) = from(i), as gather. The indices must be distinct.
+template <detail::Executor On, detail::AnyView Indices, detail::AnyView... Fields>
+void scatter(On&& on, Indices const& indices, Fields const&... fields) {
+  using namespace detail;
+  using namespace detail::sorting;
+  char const* const function = "scatter";
+  RowMoves const moves =
+      checked_moves<SpaceOf<On>>(function, /*scatters=*/true, indices, fields...);
+  run_call(function, on, [&](ContextOf<On>& context) {
+    if constexpr (validate_every_call)
+      require_indices_below(function, context.space(), indices, moves.map.limit);
+    move_rows(context, moves);
   });
 }
 

@@ -81,6 +81,9 @@ void call_each() {
   emmer::sort_by_key(context, reals, integers);
   emmer::argsort(context, reals, integers);
   emmer::permute(context, integers, reals, real_rows);
+  emmer::bin(context, integers, integers, offsets);
+  emmer::gather(context, integers, reals, reals, real_rows, real_rows);
+  emmer::scatter(context, integers, integer_rows, integer_rows);
   emmer::sort_rows(context, integer_rows);
   emmer::sort_rows_by_key(context, real_rows, integer_rows);
   emmer::segmented_sort(context, integers, offsets);

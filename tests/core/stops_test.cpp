@@ -122,6 +122,19 @@ TEST(Stop, InAPermutation) {
   }
 }
 
+TEST(Stop, InAGatherOrAScatter) {
+  for (int const index : {-1, 3}) {
+    expect_stop("emmer::gather: an index", [&] {
+      emmer::gather(Space{}, to_device<int>({1, index}), Array<float>("long", 4),
+                    Array<float>("to", 2), Array<int>("short", 3), Array<int>("to", 2));
+    });
+    expect_stop("emmer::scatter: an index", [&] {
+      emmer::scatter(Space{}, to_device<Index>({index, 0}), Array<float>("from", 2),
+                     Array<float>("to", 3));
+    });
+  }
+}
+
 TEST(Stop, InASegmentedSort) {
   expect_segments_to_stop<Space>();
   expect_stop("emmer::segmented_sort: the offsets", [] {

@@ -39,6 +39,11 @@ TEST(ValidateMacro, MakesSortsCheckOffsetsAndIndices) {
                "emmer::segmented_sort: the offsets decrease from 3"));
   EXPECT_EQ(message_of([&] { emmer::permute(Space{}, to_device<int>({1, -1, 0}), keys); }),
             "emmer::permute: index 1 is -1, but must be from 0 to 2");
+  Array<char> const pair("pair", 2);
+  EXPECT_EQ(message_of([&] { emmer::gather(Space{}, to_device<int>({0, 3}), keys, pair); }),
+            "emmer::gather: index 1 is 3, but must be from 0 to 2");
+  EXPECT_EQ(message_of([&] { emmer::scatter(Space{}, to_device<int>({0, -2}), pair, keys); }),
+            "emmer::scatter: index 1 is -2, but must be from 0 to 2");
   EXPECT_EQ(to_host(keys), (std::vector<char>{3, 2, 1}));
 }
 

@@ -77,6 +77,16 @@ void sorts(Context& on, Member const& member) {
   emmer::permute(on, a<int**>(), a<int*>());
   // error: arrays to permute must be trivially copyable, and not const
   emmer::permute(on, a<int*>(), a<double const*>());
+  // error: cells must have rank 1, and be 32- or 64-bit integers
+  emmer::bin(on, a<short*>(), a<int*>(), a<int*>());
+  // error: indices and offsets must not be const
+  emmer::bin(on, a<int*>(), a<int*>(), a<int const*>());
+  // error: a source and a target for each of one or more fields
+  emmer::gather(on, a<int*>(), a<double*>());
+  // error: a source and its target must have one type and one rank
+  emmer::gather(on, a<int*>(), a<double*>(), a<float*>());
+  // error: a target must be trivially copyable, and not const
+  emmer::scatter(on, a<int*>(), a<double*>(), a<double const*>());
 }
 
 void transforms(Context& on, Member const& member) {

@@ -32,7 +32,7 @@ TYPED_TEST(EmulatedSort, RunsTheBitonicNetwork) {
 
 TYPED_TEST(EmulatedSort, SortsByRadix) {
   this->use_radix();
-  expect_kernels({"sort::radix_count", "sort::radix_pass"}, [&] {
+  expect_kernels({"sort::radix_sample", "sort::radix_count", "sort::radix_pass"}, [&] {
     check_sort_by_key<int>(this->context, random_keys<float>(13'000), emmer::descending);
     check_sort_by_key<int>(this->context, random_keys<float>(5), emmer::descending, {.stride = 2},
                            {.stride = 3});
@@ -87,7 +87,7 @@ TEST(EmulatedRadix, CarriesItsCountsFromOnePortionToTheNext) {
   auto keys = reference.keys;
   using namespace emmer::detail::sorting;
   radix_sort_gpu<emmer::Ascending>(context, Pairs<std::uint16_t, NoValue>{{keys.data()}, {}},
-                                   37'000, 2);
+                                   37'000, {.portion_tiles = 2});
   reference.expect_stable(keys);
 }
 

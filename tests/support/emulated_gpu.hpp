@@ -122,6 +122,7 @@ class WaveTeam : public emmer::detail::backend::PortableTeam<FiberMember> {
  public:
   static constexpr int wave_width = WaveWidth;
   static constexpr bool waves_run_alone = true;
+  static constexpr bool can_match = WaveWidth == 32;
 
   WaveTeam(FiberMember const& member, std::int64_t index, void* scratch)
       : PortableTeam(member, index, scratch), fibers_(member.fibers) {}
@@ -138,7 +139,21 @@ class WaveTeam : public emmer::detail::backend::PortableTeam<FiberMember> {
     return taken;
   }
 
+  std::uint32_t ballot(bool flag) const { return lanes_with(1, flag ? 1 : 0); }
+  std::uint32_t match(std::uint32_t word) const { return lanes_with(word, word); }
+
  private:
+  std::uint32_t lanes_with(std::uint32_t wanted, std::uint32_t own) const {
+    static std::uint32_t offered[1024];
+    offered[rank()] = own;
+    wave_barrier();
+    std::uint32_t lanes = 0;
+    for (int lane = 0; lane < 32; ++lane)
+      lanes |= offered[rank() / 32 * 32 + lane] == wanted ? 1U << lane : 0;
+    wave_barrier();
+    return lanes;
+  }
+
   Fibers* fibers_;
 };
 

@@ -20,7 +20,7 @@ class FftCase {
     for (int const given : options.axes.size() > 0 ? options.axes : emmer::Axes{-1}) {
       dft_.halved = (given + 4) % 4;
       std::swap(dft_.lengths[dft_.halved], batch_[dft_.halved]);
-      name_ += " " + std::to_string(given);
+      name_.append(1, ' ').append(std::to_string(given));
     }
     auto const points = static_cast<long double>(dft_.points());
     if (options.norm == emmer::Norm::ortho) scale_ = 1 / std::sqrt(points);

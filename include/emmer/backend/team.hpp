@@ -10,9 +10,12 @@
 //   wave_barrier()        the same, for this thread's wave at least
 //   any(flag)             a barrier that tells whether any thread of the team raised its flag
 //   shuffle_xor(x, mask)  the x of the thread whose rank is rank() ^ mask, for a mask below 32
+//   can_match             whether waves have 32 lanes, and these two, which give a bit a lane:
+//   ballot(flag)          those that raised their flag
+//   match(word)           those whose word is this lane's
 //
-// Every thread of a team must make the same calls to the last four, but for what waves_run_alone
-// allows.
+// Every thread of a team must make the same calls to all from barrier on, but for what
+// waves_run_alone allows.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -63,6 +66,15 @@ class NativeTeam {
   }
 
   __device__ void wave_barrier() const { backend::wave_barrier(); }
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  static constexpr bool can_match = true;
+  __device__ std::uint32_t ballot(bool flag) const { return __ballot_sync(~0U, flag); }
+  __device__ std::uint32_t match(std::uint32_t word) const { return __match_any_sync(~0U, word); }
+#else
+  static constexpr bool can_match = false;
+#endif
+
   __device__ std::uint32_t shuffle_word(std::uint32_t word, int mask) const {
     return backend::shuffle_word(word, mask, shuffle_width);
   }

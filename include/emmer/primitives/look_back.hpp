@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <cstdint>
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/intrinsics.hpp"
@@ -22,30 +21,30 @@ KOKKOS_FORCEINLINE_FUNCTION Index draw_ticket(Team const& team, Index* counter, 
 /// A running sum over the tiles of one launch, by decoupled look-back (Merrill and Garland, 2016).
 /// Each tile's status word holds a count, whether that includes the earlier tiles, and the number
 /// of the launch that wrote it, so that the words need no clearing between launches.
-template <int Spacing>
+template <class Word, int Spacing>
 class LookBack {
  public:
-  static constexpr int count_bits = 29;
+  static constexpr int count_bits = 8 * sizeof(Word) - 3;
 
   /// The words start as zeros, and `launch` counts from 1. None may be over three launches old.
-  KOKKOS_FORCEINLINE_FUNCTION LookBack(std::uint32_t* words, int tile, unsigned launch)
-      : words_(words), tile_(tile), stamp_(launch << (count_bits + 1)) {}
+  KOKKOS_FORCEINLINE_FUNCTION LookBack(Word* words, int tile, unsigned launch)
+      : words_(words), tile_(tile), stamp_(Word{launch} << (count_bits + 1)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void announce(std::uint32_t count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void announce(Word count) const {
     backend::publish(words_ + tile_ * Spacing, stamp_ | (tile_ == 0 ? inclusive : 0) | count);
   }
 
   /// The sum of the earlier tiles' counts. Call it after announce, with the same count.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t sum_before(std::uint32_t count) const {
-    std::uint32_t sum = 0;
+  KOKKOS_FORCEINLINE_FUNCTION Word sum_before(Word count) const {
+    Word sum = 0;
     for (int unread = tile_; unread > 0;) {
-      std::uint32_t words[window];
+      Word words[window];
       EMMER_UNROLL
       for (int i = 0; i < window; ++i) {
         words[i] = backend::poll(words_ + greater(unread - 1 - i, 0) * Spacing) ^ stamp_;
       }
       EMMER_UNROLL
-      for (std::uint32_t const word : words) {
+      for (Word const word : words) {
         if (word >= 2 * inclusive || unread == 0) break;
         sum += word % inclusive;
         unread = word >= inclusive ? 0 : unread - 1;
@@ -56,14 +55,14 @@ class LookBack {
   }
 
  private:
-  static constexpr std::uint32_t inclusive = 1U << count_bits;
+  static constexpr Word inclusive = Word{1} << count_bits;
 
   /// Many tiles start during one trip to the L2 cache, so reading one at a time falls behind.
   static constexpr int window = 4;
 
-  std::uint32_t* words_;
+  Word* words_;
   int tile_;
-  std::uint32_t stamp_;
+  Word stamp_;
 };
 
 }  // namespace emmer::detail::inline EMMER_ISA

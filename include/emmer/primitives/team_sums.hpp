@@ -35,6 +35,18 @@ KOKKOS_FORCEINLINE_FUNCTION T sum_over_group(Team const& team, T value, int grou
   return sum;
 }
 
+/// The bits that any thread has set. `waves` is scratch, as for sum_over_lower_ranks.
+template <int Threads, class Team, class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word union_over_team(Team const& team, Word bits, Word* waves) {
+  EMMER_UNROLL
+  for (int mask = 1; mask < backend::shuffle_width; mask *= 2) bits |= team.shuffle_xor(bits, mask);
+  if (team.rank() % backend::shuffle_width == 0) waves[team.rank() / backend::shuffle_width] = bits;
+  team.barrier();
+  EMMER_UNROLL
+  for (int wave = 0; wave < Threads / backend::shuffle_width; ++wave) bits |= waves[wave];
+  return bits;
+}
+
 /// The sum of `value` over the threads of lower rank. `wave_sums` is scratch for one value a
 /// shuffle_width threads, and is in use until the next barrier.
 template <int Threads, class Team, class T>

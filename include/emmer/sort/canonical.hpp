@@ -70,6 +70,18 @@ void sort_segments(Context<Space>& context, Pairs<Key, Value> const& pairs, Inde
       segments, recognized<Key>(order));
 }
 
+template <class Space>
+void bin_items(Context<Space>& context, Binning const& binning) {
+  AliasingBarrier const barrier;
+  dispatch_bin(context, binning);
+}
+
+template <class Space>
+void move_rows(Context<Space>& context, RowMoves const& moves) {
+  AliasingBarrier const barrier;
+  dispatch_moves(context, moves);
+}
+
 template <class Key, class Place>
 struct NumberKey {
   Strided<Key const> keys;

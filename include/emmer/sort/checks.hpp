@@ -98,6 +98,19 @@ void require_segments(char const* function, Space const& space, Keys const& keys
                           extent_of(keys));
 }
 
+/// Reads device data, and so waits.
+template <class Space, AnyView Indices>
+void require_indices_below(char const* function, Space const& space, Indices const& indices,
+                           Index limit) {
+  char const* const label = "emmer::sort::validate";
+  auto const places = read_only(indices);
+  Index const fault = first_out_of_range(space, label, places, extent_of(indices), limit);
+  if (fault == extent_of(indices)) return;
+  refuse(function, "index ", fault, " is ",
+         download<typename Indices::memory_space>(space, label, &places[fault]),
+         ", but must be from 0 to ", limit - 1);
+}
+
 /// A chunk length of any integer type, as one from 1 to the keys' length.
 template <Integer Length>
 Index checked_chunk_length(char const* function, Length chunk_length, Index length) {

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 
+#include "emmer/sort/bin/dispatch.hpp"
 #include "emmer/sort/dispatch.hpp"
+#include "emmer/sort/gather/dispatch.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and types.
 #define EMMER_SORT_ARRAY(linkage, ties, Key, Value, Order)                                         \
@@ -34,6 +36,10 @@
   EMMER_SORT_INSTANCES(linkage, Key);                         \
   EMMER_SORT_ARRAY(linkage, stable, Key, NoValue, Ascending); \
   EMMER_SORT_ARRAY(linkage, stable, Key, NoValue, Descending)
+
+#define EMMER_PARTICLE_INSTANCES(linkage)                              \
+  linkage template void dispatch_bin(DefaultContext&, Binning const&); \
+  linkage template void dispatch_moves(DefaultContext&, RowMoves const&)
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
@@ -45,6 +51,7 @@ EMMER_SORT_INSTANCES(extern, std::int64_t);
 EMMER_SORT_INSTANCES(extern, std::uint64_t);
 EMMER_SORT_REAL_INSTANCES(extern, float);
 EMMER_SORT_REAL_INSTANCES(extern, double);
+EMMER_PARTICLE_INSTANCES(extern);
 #endif
 
 }  // namespace emmer::detail::inline EMMER_ISA::sorting

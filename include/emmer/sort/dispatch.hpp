@@ -13,7 +13,7 @@
 #include "emmer/sort/cpu/sort.hpp"
 #include "emmer/sort/gpu/bitonic.hpp"
 #include "emmer/sort/gpu/counting.hpp"
-#include "emmer/sort/gpu/radix.hpp"
+#include "emmer/sort/gpu/radix/sort.hpp"
 #include "emmer/sort/gpu/rows.hpp"
 #include "emmer/sort/gpu/segments.hpp"
 #include "emmer/sort/order.hpp"
@@ -44,7 +44,7 @@ void dispatch_array(Context<Space>& context, Pairs<Key, Value> const& pairs, Ind
     if (length <= settings_of<SortSettings>(context).gpu_counting_length) {
       counting_sort_gpu<Ties>(context, pairs, length, order);
     } else if constexpr (is_ranked<Key, Order>) {
-      radix_sort_gpu<Order>(context, pairs, length, radix_portion_tiles<Key, Value, Order>(length));
+      radix_sort_gpu<Order>(context, pairs, length, RadixLimits::of<Key, Value>(length));
     } else {
       sort_rows_gpu<Ties>(context, suffixes(pairs), 1, length, order);
     }

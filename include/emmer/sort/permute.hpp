@@ -139,17 +139,4 @@ void permute_rows(Context<Space>& context, Strided<Place const> places, Rows<T> 
   launch("emmer::sort::unpack_rows", MoveRows<T, Place, false>{rows, places, packed});
 }
 
-/// Reads device data, and so waits.
-template <class Space, AnyView Indices>
-void require_indices_in_range(Space const& space, Indices const& indices) {
-  char const* const label = "emmer::sort::validate";
-  auto const places = read_only(indices);
-  Index const count = extent_of(indices);
-  Index const fault = first_out_of_range(space, label, places, count, count);
-  if (fault == count) return;
-  refuse("permute", "index ", fault, " is ",
-         download<typename Indices::memory_space>(space, label, &places[fault]),
-         ", but must be from 0 to ", count - 1);
-}
-
 }  // namespace emmer::detail::inline EMMER_ISA::sorting

@@ -69,16 +69,6 @@ KOKKOS_FORCEINLINE_FUNCTION T* advanced(T* address, int count, int step_bytes) {
   return moved;
 }
 
-template <class Word>
-KOKKOS_FORCEINLINE_FUNCTION unsigned byte_of(Word word, int byte) {
-  auto const low = static_cast<unsigned>(word);
-  if constexpr (sizeof(Word) == 8) {
-    return __byte_perm(low, static_cast<unsigned>(word >> 32U), byte) % 256;
-  } else {
-    return __byte_perm(low, 0, 0x4440 | byte);
-  }
-}
-
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t shuffle_word(std::uint32_t word, int mask, int width) {
   return __shfl_xor_sync(0xffffffffU >> (wave_width - width), word, mask);
 }

@@ -73,12 +73,6 @@ KOKKOS_FORCEINLINE_FUNCTION T* advanced(T* address, int count, int step_bytes) {
   return reinterpret_cast<T*>(reinterpret_cast<char*>(address) + std::int64_t{count} * step_bytes);
 }
 
-/// One byte of an unsigned integer, counted from the lowest.
-template <class Word>
-KOKKOS_FORCEINLINE_FUNCTION unsigned byte_of(Word word, int byte) {
-  return static_cast<unsigned>(word >> 8 * byte) % 256;
-}
-
 /// The word of the lane whose rank differs by `mask`, within a group of `width` lanes. Without
 /// shuffles, a group is one lane.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t shuffle_word(std::uint32_t word, int /*mask*/,

@@ -14,6 +14,7 @@ class PortableTeam {
  public:
   static constexpr int wave_width = 32;
   static constexpr bool waves_run_alone = false;
+  static constexpr bool can_match = false;
 
   /// What shuffles need of scratch, beyond the kernel's own.
   static constexpr int extra_scratch_bytes(int threads) { return 4 * threads; }
