@@ -44,10 +44,8 @@ struct GatheringStores {
   }
 };
 
-template <class Key, class Value, class Order>
+template <class Key, class Value, class Order, class Tile = RadixTile<Key, Value>>
 struct PairEnds {
-  using Tile = RadixTile<Key, Value>;
-
   Pairs<Key, Value> source;  ///< From the tile's first on.
   Pairs<Key, Value> target;
   Digit digit;

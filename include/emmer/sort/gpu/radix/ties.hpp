@@ -126,7 +126,8 @@ struct OrderShortRuns : Ties<Key, Value, Order> {
 template <class Key, class Value, class Order>
 struct SortLongRuns : Ties<Key, Value, Order> {
   using Code = typename Coding<Key, Order>::Code;
-  using Tile = RadixTile<Key, Value>;
+  /// In a loop, a whole tile's addresses would take all registers.
+  using Tile = RadixTile<Key, Value, 16>;
   using Scratch = typename Tile::Scratch;
   static constexpr int threads = Tile::threads;
   static constexpr int resident_teams = 1;
@@ -180,8 +181,9 @@ struct SortLongRuns : Ties<Key, Value, Order> {
       for (Index first = 0; first < length; first += Tile::size) {
         Tile::clear(scratch, team.rank(), false);
         team.barrier();
-        Tile::sort(team, scratch, PairEnds<Key, Value, Order>{source.from(first), target, digit},
-                   books, static_cast<int>(lesser<Index>(length - first, Tile::size)));
+        Tile::sort(team, scratch,
+                   PairEnds<Key, Value, Order, Tile>{source.from(first), target, digit}, books,
+                   static_cast<int>(lesser<Index>(length - first, Tile::size)));
         team.barrier();
       }
       is_in_spare = !is_in_spare;

@@ -23,7 +23,7 @@ struct PerDigit {
   T high;
 };
 
-template <class Key, class Value>
+template <class Key, class Value, int MostPerThread = 36>
 struct RadixTile {
   /// Small values pass through scratch. For the others, their places in the tile do.
   static constexpr bool values_fit = sizeof(Value) <= 8;
@@ -33,7 +33,7 @@ struct RadixTile {
   static constexpr int threads = radix_threads;
   static constexpr int resident_teams = 2;
   /// As many as the registers of two teams hold. A third team gains less than longer tiles do.
-  static constexpr int per_thread = widest == 8 ? 32 : 36;
+  static constexpr int per_thread = lesser(widest == 8 ? 32 : 36, MostPerThread);
   static constexpr int size = threads * per_thread;
   static constexpr int groups = threads / ranking_threads;
 
