@@ -129,9 +129,10 @@ struct Input {
         return static_cast<Key>(cell_of(i, seed, length, Index{1} << 32, true) << 31 | bits >> 33U);
       case Pattern::one_clump:
         return static_cast<Key>(bits % 1000 == 0 ? bits >> 30U : bits);
-      case Pattern::small_clumps:
+      case Pattern::small_clumps:  // Of about 700 keys.
         return static_cast<Key>(
-            bits % 100 == 0 ? random_bits(bits % (length / 700 + 1)) ^ bits >> 30U : bits);
+            bits % 100 == 0 ? random_bits((bits >> 8U) % (length / 70'000 + 1)) ^ bits >> 30U
+                            : bits);
       default:
         return bits % 100 == 0 ? uniform(seed) : static_cast<Key>(bits >> 54U);
     }
