@@ -185,6 +185,7 @@ CPU = (
         [
             *rows("bitonic_sort/u32/{}", "2^15 2^20", 4, 10),
             *rows("{}/uniform/10000000", "stable_sort/f32 sort_by_key/u32 argsort/u32", 2, 5),
+            *rows("sort_by_key/{}/10000000", "u32/18_bits_nearly_in_order u64/nearly_in_order", 2, 5),
             Row("comparator/u32/uniform/10000000", 1, 1.5),
             *rows("segmented_sort/uniform/2^24/{}", SEGMENTS, 3, 8),
         ],

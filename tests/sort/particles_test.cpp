@@ -170,9 +170,41 @@ TEST(ParticleKeys, VaryInAnyBits) {
       check_sort_by_key<int>(context, keys, emmer::ascending);
     }
   }
-  auto const cells = cells_in(Spread::nearly_in_order, 200'000, 1 << 12);
-  check_sort_by_key<double>(context, std::vector<int>(cells.begin(), cells.end()),
-                            emmer::descending);
+}
+
+/// Those that have moved tie with those that have not, on both sides of them.
+TEST(ParticleKeys, AreNearlyInOrder) {
+  Context context;
+  for (Index const count : {3, 500, 1 << 20}) {
+    auto const cells = cells_in(Spread::nearly_in_order, 70'001, count);
+    std::vector<double> falling(cells.rbegin(), cells.rend());
+    falling[100] = -not_a_number<double>();
+    expect_kernels({on_gpu ? "sort::radix_pass" : "sort::merge_dropped"}, [&] {
+      check_sort_by_key<int>(context, std::vector<int>(cells.begin(), cells.end()),
+                             emmer::ascending);
+      check_sort_by_key<int>(context, falling, emmer::descending, {.stride = 2}, {.stride = 3});
+    });
+  }
+  // Nearly all neighbours rise, but too many keys are out of place.
+  auto rotated = numbers<int>(70'001);
+  std::ranges::rotate(rotated, rotated.begin() + 30'000);
+  check_sort_by_key<int>(context, rotated, emmer::ascending);
+}
+
+TEST(ParticleKeys, SurviveARandomRun) {
+  Context context;
+  run_randomly([&](Draw& draw) {
+    context.settings<emmer::SortSettings>().cpu_keys_per_thread = draw.one_in(2) ? 1 : 1 << 20;
+    Index const length = 20'000 + draw.size(1 << 22);
+    Index const distinct = draw.size(Index{1} << 38);
+    Index const reach = draw.size(16 * distinct);
+    Index const rarity = 8 + draw.size(1000);
+    std::vector<Index> keys(length);
+    for (Index i = 0; i < length; ++i)
+      keys[i] =
+          i * distinct / length + (draw.one_in(rarity) ? draw.below(2 * reach + 1) - reach : 0);
+    check_sort_by_key<int>(context, keys, emmer::ascending, draw.placement());
+  });
 }
 
 TEST(ParticleKeys, HaveClumpsAndRepeats) {

@@ -8,6 +8,7 @@
 #include "emmer/core/workspace.hpp"
 #include "emmer/primitives/launch.hpp"
 #include "emmer/sort/copy.hpp"
+#include "emmer/sort/cpu/drop_merge.hpp"
 #include "emmer/sort/cpu/merge.hpp"
 #include "emmer/sort/cpu/parallel_quicksort.hpp"
 #include "emmer/sort/cpu/radix.hpp"
@@ -45,6 +46,29 @@ EMMER_HOST_INLINE void sort_on_this_thread(DensePairs<Key, Value> data,
   }
 }
 
+template <class Order, class Space, class Key, class Value>
+void sort_numbers_stably(Context<Space>& context, DensePairs<Key, Value> data, Index length,
+                         Index workers) {
+  using Data = DensePairs<Key, Value>;
+  using Radix = RadixSort<Key, Value, Order>;
+  using Nearly = DropMerge<Key, Value, Order>;
+  Index const room = length + Nearly::most_dropped(length);
+  auto const [keys, values, histograms, shares] =
+      workspace_arrays<Key, Value, typename Radix::Histogram, typename Nearly::Share>(
+          context, room, room, workers, workers);
+  auto const radix_sort = [&, all = std::span(histograms, workers)](Data part, Data spare,
+                                                                    Index count) {
+    if (workers > 1 && count >= lesser<Index>(length, 1 << 14))
+      return Radix::sort(context.space(), all, part, spare, count);
+    if (count < 2) return;
+    launch_range(context.space(), "emmer::sort::radix_sort", 1,
+                 [&](Index) { Radix::sort(part, spare, count); });
+  };
+  Data const spare{keys, {values}};
+  Nearly const nearly{data, spare, spare.from(length), length, std::span(shares, workers)};
+  if (!nearly.try_to_sort(context.space(), radix_sort)) radix_sort(data, spare, length);
+}
+
 template <Stability Ties, class Space, class Key, class Value, class Order>
 void sort_dense_cpu(Context<Space>& context, DensePairs<Key, Value> data, Index length,
                     Order const& order) {
@@ -55,25 +79,20 @@ void sort_dense_cpu(Context<Space>& context, DensePairs<Key, Value> data, Index 
   Index const workers = is_light
                             ? workers_for(context, length)
                             : workers_for_heavy(context, length, is_ranked<Key, Order> ? 10 : 4);
-  if (workers == 1) {
-    Index const room = suits_quicksort<Ties, Key, Value, Order> ? 0 : length;
-    auto const [keys, values] = workspace_arrays<Key, Value>(context, room, room);
-    DensePairs<Key, Value> const spare{keys, {values}};
-    char const* label =
-        is_ranked<Key, Order> ? "emmer::sort::radix_sort" : "emmer::sort::merge_sort";
-    if (suits_quicksort<Ties, Key, Value, Order>) label = "emmer::sort::quicksort";
-    launch_range(space, label, 1,
-                 [&](Index) { sort_on_this_thread<Ties>(data, spare, length, order); });
-  } else if constexpr (suits_quicksort<Ties, Key, Value, Order>) {
-    ParallelQuicksort<Space, Key, Order>(context, workers).sort(data.keys, length);
+  if constexpr (suits_quicksort<Ties, Key, Value, Order>) {
+    if (workers > 1)
+      return ParallelQuicksort<Space, Key, Order>(context, workers).sort(data.keys, length);
+    launch_range(space, "emmer::sort::quicksort", 1,
+                 [&](Index) { sort_on_this_thread<Ties>(data, {}, length, order); });
   } else if constexpr (is_ranked<Key, Order>) {
-    using Sort = RadixSort<Key, Value, Order>;
-    auto const [keys, values, histograms] =
-        workspace_arrays<Key, Value, typename Sort::Histogram>(context, length, length, workers);
-    Sort::sort(space, std::span(histograms, workers), data, {keys, {values}}, length);
+    sort_numbers_stably<Order>(context, data, length, workers);
   } else {
     auto const [keys, values] = workspace_arrays<Key, Value>(context, length, length);
-    MergeSort<Key, Value, Order>(order).sort(space, workers, data, {keys, {values}}, length);
+    DensePairs<Key, Value> const spare{keys, {values}};
+    if (workers > 1)
+      return MergeSort<Key, Value, Order>(order).sort(space, workers, data, spare, length);
+    launch_range(space, "emmer::sort::merge_sort", 1,
+                 [&](Index) { sort_on_this_thread<Ties>(data, spare, length, order); });
   }
 }
 
