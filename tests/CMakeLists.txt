@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 
+option(EMMER_EMULATE_GPUS "On a host backend, also test the GPU kernels in emulation" ON)
 set(EMMER_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE STRING
   "The folder with matrices/ and mtx-format/; without it the data tests are skipped")
 if(NOT IS_DIRECTORY "${EMMER_DATA_DIR}/matrices")
@@ -58,9 +59,11 @@ else()
   endif()
 
   # A GPU's compiler would take the emulated kernels for device code.
-  list(PREPEND suites sort/emulated_sort sort/emulated_particles
-    fft/emulated_fft fft/emulated_spectral sparse/emulated_spmv dense/emulated_gemv)
-  target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
+  if(EMMER_EMULATE_GPUS)
+    list(PREPEND suites sort/emulated_sort sort/emulated_particles fft/emulated_fft fft/emulated_spectral
+      sparse/emulated_spmv dense/emulated_gemv)
+    target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
+  endif()
 
   # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.
   target_compile_options(emmer_fft_reference PRIVATE -O2 -fno-sanitize=all)
@@ -130,7 +133,7 @@ foreach(suite matrix_market sparse_snapshot)
 endforeach()
 
 # Most of a small suite's time goes to these headers. Two suites have flags that change them.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND TARGET emulated_sort_test)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT TARGET host_and_device_test)
   target_precompile_headers(emmer_test_main PRIVATE <gtest/gtest.h> <Kokkos_Core.hpp>)
   list(FILTER suites EXCLUDE REGEX "fast_math|debug_scratch")
   foreach(path IN LISTS suites)

@@ -20,7 +20,7 @@ void sort_bucket(HostBinning<Cell, Place> const& job, std::uint64_t const* recor
   auto const cell_of = [=](Index i) { return job.cell_in(records[i]) - cells.begin; };
   std::fill_n(counts, cells.end - cells.begin, 0);
   // A stretch at a time, so that the indices' lines arrive before they are written at random.
-  constexpr Index stretch = 256;
+  constexpr Index stretch = 512;
   for (Index first = range.begin; first < range.end; first += stretch) {
     backend::prefetch_elements(job.places + first, stretch);
     count_items({first, lesser(first + stretch, range.end)}, counts, cell_of);

@@ -12,10 +12,11 @@ namespace emmer::detail::inline EMMER_ISA::sorting {
 
 template <class Space, class Cell, class Place>
 void bin_contiguous(Context<Space>& context, HostBinning<Cell, Place> const& job) {
-  if (is_nearly_ordered(job)) return NearlyOrdered<Cell, Place>::bin(context, job);
   // Each cell is a stream of stores, and more than these outrun the caches and the TLB.
   Index const few_cells = job.workers == 1 && job.items <= 1 << 16 ? 1 << 16 : 1 << 12;
-  job.lost_cell <= few_cells ? bin_directly(context, job) : bin_through_buckets(context, job);
+  if (job.lost_cell <= few_cells) return bin_directly(context, job);
+  is_nearly_ordered(job) ? NearlyOrdered<Cell, Place>::bin(context, job)
+                         : bin_through_buckets(context, job);
 }
 
 /// Strided cells or indices go through copies.

@@ -28,16 +28,21 @@ EMMER_HOST_INLINE void in_batches(Range items, Work const& work) {
   for (; items.begin < items.end; ++items.begin) work(items.begin, BatchOf<1>{});
 }
 
-/// Adds 1 to counts[bucket_of(item)] for each item.
+/// Adds 1 to counts[bucket_of(item)] for each item. Neighbours in one bucket would wait for each
+/// other, so it goes through several parts at once.
 template <class Place, class BucketOf>
 EMMER_NO_INLINE void count_items(Range items, Place* counts, BucketOf const bucket_of) {
-  in_batches(items, [&]<int Batch>(Index first, BatchOf<Batch>) EMMER_INLINE_LAMBDA {
-    Index buckets[Batch];
+  constexpr int parts = 4;
+  Index const length = (items.end - items.begin) / parts;
+  for (Index item = items.begin; item < items.begin + length; ++item) {
+    Index buckets[parts];
     EMMER_UNROLL
-    for (int i = 0; i < Batch; ++i) buckets[i] = bucket_of(first + i);
+    for (int part = 0; part < parts; ++part) buckets[part] = bucket_of(item + part * length);
     EMMER_UNROLL
     for (Index const bucket : buckets) ++counts[bucket];
-  });
+  }
+  for (Index item = items.begin + parts * length; item < items.end; ++item)
+    ++counts[bucket_of(item)];
 }
 
 /// Calls store(place, item) for each item, with the next place of its bucket.
