@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-option(EMMER_EMULATE_GPUS "On a host backend, also test the GPU kernels in emulation" ON)
+option(EMMER_EMULATE_GPUS "On a host backend, also build the suites that emulate the GPU kernels" ON)
 set(EMMER_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE STRING
   "The folder with matrices/ and mtx-format/; without it the data tests are skipped")
 if(NOT IS_DIRECTORY "${EMMER_DATA_DIR}/matrices")
@@ -62,8 +62,8 @@ else()
   if(EMMER_EMULATE_GPUS)
     list(PREPEND suites sort/emulated_sort sort/emulated_particles fft/emulated_fft fft/emulated_spectral
       sparse/emulated_spmv dense/emulated_gemv)
-    target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
   endif()
+  target_compile_definitions(emmer_test_main PUBLIC EMMER_TEST_EMULATED)
 
   # The long-double reference takes most of the FFT tests' time, and is not what sanitizers are for.
   target_compile_options(emmer_fft_reference PRIVATE -O2 -fno-sanitize=all)
