@@ -72,12 +72,12 @@ TYPED_TEST(EmulatedSpectral, SolvesASmallBoxInOneLaunch) {
 
 TYPED_TEST(EmulatedSpectral, TakesTwoAxesOfALargeBoxInOneLaunch) {
   using Real = typename TestFixture::Real;
-  MultiplyCase const solve{{99, 36, 32}, {0, 1, 2}, {fourier, fourier, fourier}};
+  MultiplyCase const solve{{45, 40, 72}, {0, 1, 2}, {fourier, fourier, fourier}};
   EXPECT_EQ(this->launches_of([&] {
     solve.check<Real, Kokkos::complex<float>>(this->context, {.in_place = true});
   }),
             (Names{"pipeline", "fused_pipeline", "pipeline"}));
-  MultiplyCase const batch{{131, 30, 32}, {1, 2}, {Basis::dct2, fourier}};
+  MultiplyCase const batch{{59, 30, 72}, {1, 2}, {Basis::dct2, fourier}};
   EXPECT_EQ(this->launches_of([&] { batch.check<Real, float>(this->context); }),
             Names{"fused_pipeline"});
   FourierCase const dealiased{{48, 48, 48}, {32, 32, 16}, {0, 1, 2}};

@@ -143,6 +143,17 @@ TEST(PipelineSelection, TakesSmallBoxesWholeAndLargeOnesByPlanes) {
   EXPECT_EQ(launches_of(solve_steps(2048)), Launches(5, {1, 1}));
 }
 
+TEST(PipelineSelection, LeavesLargeBatchesOfShortLinesToOtherKernels) {
+  TableCache cache;
+  gpu::PipelineSelector<float> const h100(cache, 132 * 2048);
+  auto const takes = [&](Index batch, Index side) {
+    return h100.takes(completed({request_for<float>({batch, side, side}, {1, 2}), {}}).front());
+  };
+  EXPECT_TRUE(takes(16, 16));
+  EXPECT_FALSE(takes(1 << 16, 16));
+  EXPECT_TRUE(takes(1 << 10, 128));
+}
+
 class GpuSelection : public testing::Test {
  protected:
   template <class In, class Out>

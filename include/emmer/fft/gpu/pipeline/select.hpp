@@ -99,6 +99,10 @@ class PipelineSelector {
         !(is_aligned(step.in, step.in_reals) && is_aligned(step.out, step.out_reals)))
       return false;
     bool const is_plain = step.is_plain();
+    // Tiles of short lines are too small, unless it is the launches that count.
+    Index const line_bytes =
+        step.transform.length * (step.transform.is_real ? 1 : 2) * Index{sizeof(Real)};
+    if (is_plain && line_bytes <= 256 && !is_small(step.bytes())) return false;
     for (bool const is_input : {true, false}) {
       EndShape const end = EndShape::of(step, lines, is_input);
       if (end.across && width * end.value_bytes < (is_plain ? good_run : good_run / 4))
