@@ -101,9 +101,10 @@ emmer_link_suites(emmer::compiled_gemv gemv gemv_batch)
 emmer_link_suites(emmer::compiled context stops validate_macro host_and_device small_card float_exceptions)
 emmer_link_suites(emmer_fft_reference fft spectral convolve fft_shift team_fft emulated_fft emulated_spectral)
 if(TARGET emulated_sort_test)
-  # Their time goes to switching fibers, so optimizing their unrolled kernels would only slow the build.
+  # Their time goes to switching fibers, so optimizing or inlining their unrolled kernels would only slow the build.
   foreach(family sort particles fft spectral spmv gemv)
     target_compile_options(emulated_${family}_test PRIVATE -Og)
+    target_compile_definitions(emulated_${family}_test PRIVATE KOKKOS_IMPL_HOST_FORCEINLINE_FUNCTION=inline)
   endforeach()
 endif()
 target_compile_options(fast_math_test PRIVATE -ffast-math)
@@ -132,10 +133,10 @@ foreach(suite matrix_market sparse_snapshot)
   target_compile_definitions(${suite}_test PRIVATE EMMER_DATA_DIR="${EMMER_DATA_DIR}")
 endforeach()
 
-# Most of a small suite's time goes to these headers. Two suites have flags that change them.
+# Most of a small suite's time goes to these headers. Some suites have flags that change them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT TARGET host_and_device_test)
   target_precompile_headers(emmer_test_main PRIVATE <gtest/gtest.h> <Kokkos_Core.hpp>)
-  list(FILTER suites EXCLUDE REGEX "fast_math|debug_scratch")
+  list(FILTER suites EXCLUDE REGEX "fast_math|debug_scratch|emulated")
   foreach(path IN LISTS suites)
     cmake_path(GET path FILENAME suite)
     target_precompile_headers(${suite}_test REUSE_FROM emmer_test_main)
