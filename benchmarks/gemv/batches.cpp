@@ -59,7 +59,7 @@ double with_teams(State& state, Problem<Scalar> const& problem) {
 #ifdef GPU_BLAS
 /// A row-major matrix is the column-major one's transpose.
 template <class Scalar>
-double with_gpu_blas(State& state, Problem<Scalar> const& problem) {
+double with_batched_blas(State& state, Problem<Scalar> const& problem) {
   Shape const& shape = problem.shape;
   auto const cols = static_cast<int>(shape.cols);
   return time_gpu_blas<Scalar>(
@@ -101,7 +101,8 @@ void add_shape(Shape const& shape, Store const& store) {
         row_on<Scalar>(shape, store, "emmer", Role::ours, &with_emmer<Scalar, Kokkos::LayoutLeft>));
   } else {
 #ifdef GPU_BLAS
-    rows.push_back(row_on<Scalar>(shape, store, GPU_BLAS_NAME, Role::peer, &with_gpu_blas<Scalar>));
+    rows.push_back(
+        row_on<Scalar>(shape, store, GPU_BLAS_NAME, Role::peer, &with_batched_blas<Scalar>));
 #endif
 #ifdef EMMER_WITH_MKL
     rows.push_back(row_on<Scalar>(shape, store, "MKL", Role::second_peer, &with_mkl<Scalar>));

@@ -107,11 +107,12 @@ inline std::function<void()> plan_peer_bin(Array<int> const& cells, Array<int> c
 struct PlainGather {
   struct Fields {
     double* of[7];
-
-    explicit Fields(plasma::Particles const& p)
-        : of{p.position[0].data(), p.position[1].data(), p.position[2].data(), p.velocity[0].data(),
-             p.velocity[1].data(), p.velocity[2].data(), p.charge.data()} {}
   };
+
+  static Fields fields_of(plasma::Particles const& p) {
+    return {{p.position[0].data(), p.position[1].data(), p.position[2].data(), p.velocity[0].data(),
+             p.velocity[1].data(), p.velocity[2].data(), p.charge.data()}};
+  }
 
   int const* order;
   Fields from;
@@ -120,7 +121,7 @@ struct PlainGather {
   static void run(Array<int> const& order, plasma::Particles const& from,
                   plasma::Particles const& to) {
     Kokkos::parallel_for("gather", plasma::Items(0, order.extent_int(0)),
-                         PlainGather{order.data(), Fields(from), Fields(to)});
+                         PlainGather{order.data(), fields_of(from), fields_of(to)});
   }
 
   KOKKOS_FUNCTION void operator()(int i) const {

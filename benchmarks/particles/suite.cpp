@@ -81,7 +81,7 @@ void add_bin(Cells const& given) {
   };
   std::vector<Row> rows;
   if (has_bin_peer) rows.push_back(row(bin_peer_name, Role::peer, plan_peer_bin));
-  rows.push_back(row("emmer", Role::ours, [](auto... views) {
+  rows.push_back(row("emmer", Role::ours, [](auto const&... views) {
     return [=, library = plasma::Emmer{}] { library.bin(views...); };
   }));
   add_case(given.name("bin"), rows);
@@ -97,7 +97,7 @@ void add_gather(Cells const& given) {
                  plasma::Particles const from(static_cast<int>(given.items));
                  plasma::Particles const to(static_cast<int>(given.items));
                  Index first = 0;
-                 for (double* const field : PlainGather::Fields(from).of)
+                 for (double* const field : PlainGather::fields_of(from).of)
                    fill_random(field, given.items, first++);
                  return measure(state, {.bytes = 116.0 * given.items},
                                 {[&] { gather(library, order, from, to); },

@@ -115,9 +115,10 @@ struct RecordEnds {
 
   KOKKOS_FORCEINLINE_FUNCTION void load_keys(int rank, int length, Records& records) const {
     constexpr auto padding = ~std::uint64_t{0};
-    if (source != nullptr)
-      return Tile::load(Strided<std::uint64_t const>{source + first}, rank, length, padding,
-                        records);
+    if (source != nullptr) {
+      Tile::load(Strided<std::uint64_t const>{source + first}, rank, length, padding, records);
+      return;
+    }
     binning.cells.is_long ? make_records<std::uint64_t>(rank, length, records)
                           : make_records<std::uint32_t>(rank, length, records);
     if (length == Tile::size) return;

@@ -29,8 +29,9 @@ template <class Real>
 StockhamPass<Real> job_of(TransformStep<Complex<Real>> const& step) {
   auto const& batch = step.batch;
   auto const [length, in_stride, out_stride, unused] = batch.along;
-  auto job = pass_over(batch, complex_operand(&batch.in->re, in_stride, {0, length}),
-                       complex_operand(&batch.out->re, out_stride, {0, length}));
+  auto job = pass_over(
+      batch, complex_operand(reinterpret_cast<Real const*>(batch.in), in_stride, {0, length}),
+      complex_operand(reinterpret_cast<Real*>(batch.out), out_stride, {0, length}));
   job.prologue.conjugate = job.epilogue.conjugate = step.inverse;
   return job;
 }
