@@ -27,7 +27,7 @@ inline std::vector<Index> cells_in(Spread spread, Index items, Index count, bool
   return cells;
 }
 
-/// Against std::stable_sort.
+/// Against std::sort, by cell and then by item.
 template <class Cell = int, class Place = int, class Offset = int, class On>
 void check_bin(On& on, std::vector<Index> const& given, Index count, Placement placement = {}) {
   SCOPED_TRACE(testing::Message() << given.size() << " items in " << count << " cells");
@@ -35,7 +35,7 @@ void check_bin(On& on, std::vector<Index> const& given, Index count, Placement p
     return given[item] < 0 ? count : std::min(given[item], count);
   };
   auto expected = numbers<Index>(std::ssize(given));
-  std::ranges::stable_sort(expected, {}, cell_of);
+  std::ranges::sort(expected, {}, [&](Index item) { return std::pair(cell_of(item), item); });
   std::vector<Offset> starts(count + 2);
   for (Index const item : expected) ++starts[cell_of(item) + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
