@@ -30,7 +30,7 @@ run: $(toolchain)
 test: $(toolchain)
 	@$(call configure,-DEMMER_BUILD_TESTS=ON -DEMMER_BUILD_EXAMPLES=ON -DEMMER_BUILD_BENCHMARKS=OFF,STATUS)
 	@$(call build)
-	@OMP_PROC_BIND=false ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error
+	@OMP_PROC_BIND=false ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error $(CTEST_ARGS)
 
 bench: $(toolchain)
 	@$(call configure,-DEMMER_BUILD_BENCHMARKS=ON,STATUS)

@@ -85,7 +85,7 @@ for_amd() {
 }
 
 compile_for_hip() {
-  local rocm=$deps/hip/usr targets=(gfx90a gfx942 gfx1100) target status=0
+  local rocm=$deps/hip/usr targets=(gfx942 gfx1100) target status=0
   local device_libraries=$rocm/lib/llvm-17/lib/clang/17/amdgcn/bitcode
   enable_backend HIP HIP KOKKOS_ARCH_AMD_GPU
   # Without the device libraries, even a thread's index is a call, and register counts mean nothing.

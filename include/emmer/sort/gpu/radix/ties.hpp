@@ -81,7 +81,7 @@ struct OrderShortRuns : Ties<Key, Value, Order> {
     EMMER_UNROLL
     for (int i = 0; i < per_thread; ++i) {
       Index const from = first + i * threads;
-      if (from >= this->length) break;
+      if (from >= this->length) continue;
       Index const to = from + distance_to_go(from, Coding<Key, Order>::of(keys[i]), low_bits);
       this->original.keys[to] = keys[i];
       if constexpr (holds_values) {
