@@ -190,28 +190,27 @@ struct RadixTile {
 
   /// Once round 0 is offered, stores the element at each place i * threads + rank of the sorted
   /// tile. The usual cases get loops with no bounds and known strides.
-  template <class Team, class T, class Stores, class ShiftOf>
+  template <int Round = 0, class Team, class T, class Stores, class ShiftOf>
   KOKKOS_FORCEINLINE_FUNCTION static void write_out(Team const& team, int length,
                                                     Places const& places,
                                                     T const (&elements)[per_thread], T* exchange,
                                                     Stores const& stores, ShiftOf const& shift_of) {
     constexpr int steps = Exchange<T>::steps;
     T const* const mine = exchange + team.rank();
-    EMMER_UNROLL
-    for (int first = 0; first < per_thread; first += steps) {
-      if (first > 0) {
-        team.barrier();
-        offer(first / steps, places, elements, exchange);
-      }
+    constexpr int first = Round * steps;
+    if constexpr (Round > 0) {
       team.barrier();
-      auto const write_all = [&](auto const& store) {
-        EMMER_UNROLL
-        for (int i = 0; i < steps; ++i) {
-          T const element = mine[i * threads];
-          store(shift_of(first + i, element) + (first + i) * threads, element);
-        }
-      };
-      if (length == size && stores.try_quickly(write_all)) continue;
+      offer(Round, places, elements, exchange);
+    }
+    team.barrier();
+    auto const write_all = [&](auto const& store) {
+      EMMER_UNROLL
+      for (int i = 0; i < steps; ++i) {
+        T const element = mine[i * threads];
+        store(shift_of(first + i, element) + (first + i) * threads, element);
+      }
+    };
+    if (length != size || !stores.try_quickly(write_all)) {
       EMMER_UNROLL
       for (int i = 0; i < steps; ++i) {
         if ((first + i) * threads + team.rank() >= length) break;
@@ -219,6 +218,8 @@ struct RadixTile {
         stores(shift_of(first + i, element) + (first + i) * threads, element);
       }
     }
+    if constexpr (Round + 1 < Exchange<T>::rounds)
+      write_out<Round + 1>(team, length, places, elements, exchange, stores, shift_of);
   }
 };
 
