@@ -75,6 +75,15 @@ TEST(Bin, StaysWithinItsMemory) {
   }
 }
 
+TEST(Bin, TakesTheSameWorkspaceInAnyOrder) {
+  auto const workspace_for = [](Spread spread) {
+    Context context;
+    check_bin(context, cells_in(spread, 100'000, 70'000), 70'000);
+    return context.workspace_bytes();
+  };
+  EXPECT_EQ(workspace_for(Spread::scattered), workspace_for(Spread::nearly_in_order));
+}
+
 TEST(Bin, RefusesBadArguments) {
   Array<int> const cells("cells", 4);
   Array<int> const indices("indices", 4);

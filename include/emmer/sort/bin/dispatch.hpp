@@ -15,6 +15,8 @@ void bin_contiguous(Context<Space>& context, HostBinning<Cell, Place> const& job
   // Each cell is a stream of stores, and more than these outrun the caches and the TLB.
   Index const few_cells = job.workers == 1 && job.items <= 1 << 16 ? 1 << 16 : 1 << 12;
   if (job.lost_cell <= few_cells) return bin_directly(context, job);
+  // The larger of the two needs, since the next call's items may be in order where these are not.
+  NearlyOrdered<Cell, Place>::take_workspace(context, job);
   is_nearly_ordered(job) ? NearlyOrdered<Cell, Place>::bin(context, job)
                          : bin_through_buckets(context, job);
 }

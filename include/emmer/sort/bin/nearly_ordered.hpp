@@ -45,15 +45,19 @@ class NearlyOrdered {
                  [&](Index owner) { self.place_owned(owner); });
   }
 
+  template <class Space>
+  static auto take_workspace(Context<Space>& context, HostBinning<Cell, Place> const& job) {
+    return workspace_arrays<std::uint64_t, std::uint64_t, Place, Index, Index>(
+        context, job.items, job.items, Index{job.lost_cell} + 1, job.workers + 1,
+        job.workers * (job.workers + 1));
+  }
+
  private:
   static constexpr int parts = 4;
 
   template <class Space>
   NearlyOrdered(Context<Space>& context, HostBinning<Cell, Place> const& job) : job_(job) {
-    std::tie(strays_, by_owner_, counts_, first_cells_, bounds_) =
-        workspace_arrays<std::uint64_t, std::uint64_t, Place, Index, Index>(
-            context, job.items, job.items, Index{job.lost_cell} + 1, job.workers + 1,
-            job.workers * (job.workers + 1));
+    std::tie(strays_, by_owner_, counts_, first_cells_, bounds_) = take_workspace(context, job);
     first_cells_[0] = 0;
     for (Index worker = 1; worker < job.workers; ++worker)
       first_cells_[worker] =
