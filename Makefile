@@ -4,7 +4,7 @@ KOKKOS ?= auto
 BUILD ?= build/$(KOKKOS)
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXXFLAGS ?= -march=native
-SUITES ?= sort fft spectral particles spmv gemv
+SUITES ?= sort fft spectral particles spmv solver gemv
 SETTINGS ?= emmer.json
 MACHINE ?= this machine
 PAGE ?= $(BUILD)/report/report.md
@@ -41,7 +41,7 @@ bench: $(toolchain)
 
 report: $(toolchain)
 	@$(call configure,-DEMMER_BUILD_BENCHMARKS=ON,STATUS)
-	@$(call build,--target bench_sort bench_fft bench_spectral bench_particles bench_spmv bench_gemv)
+	@$(call build,--target bench_sort bench_fft bench_spectral bench_particles bench_spmv bench_solver bench_gemv)
 	@$(bound_threads) $(PYTHON) -B benchmarks/report.py --programs "$(BUILD)/benchmarks" --json "$(BUILD)/report" \
 	  --page "$(PAGE)" --machine "$(MACHINE)" $(ARGS)
 

@@ -50,9 +50,10 @@ mkdir -p "$overlay"
 in_turn benchmarks/{fft,spectral}/*.cpp >"$overlay/fft.cpp"
 in_turn benchmarks/sort/*.cpp benchmarks/harness.cpp >"$overlay/sort.cpp"
 in_turn benchmarks/{gemv,tune}/*.cpp >"$overlay/gemv.cpp"
-in_turn src/*/float.cpp src/sort/particles.cpp tests/backend/{host_and_device,small_card,cuda_graph}_test.cpp >"$overlay/instances.cpp"
+in_turn benchmarks/{spmv,solver}/*.cpp >"$overlay/spmv.cpp"
+in_turn src/*/float.cpp src/sort/particles.cpp src/sparse/patterns.cpp tests/backend/{host_and_device,small_card,cuda_graph}_test.cpp >"$overlay/instances.cpp"
 in_namespaces tools/*.cpp examples/*.cpp >"$overlay/examples.cpp"
-programs=("$overlay"/{instances,examples,fft,sort,gemv}.cpp benchmarks/{spmv,particles}/*.cpp)
+programs=("$overlay"/{instances,examples,fft,sort,gemv,spmv}.cpp benchmarks/particles/*.cpp)
 compiled=$(echo -DEMMER_COMPILED_{SORT,FFT,SPMV,GEMV})
 
 compile_for_cuda() {

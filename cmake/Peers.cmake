@@ -45,6 +45,15 @@ if(EMMER_EXECUTION_SPACE STREQUAL "host" OR NOT (Kokkos_ENABLE_CUDA OR Kokkos_EN
     set(emmer_peer_VQSORT hwy::hwy_contrib)
   endif()
 
+  find_package(PkgConfig QUIET)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(PkgConfig_FOUND AND MPI_FOUND)
+    pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
+    if(PETSC_FOUND)
+      set(emmer_peer_PETSC PkgConfig::PETSC MPI::MPI_CXX)
+    endif()
+  endif()
+
   include(CheckCXXSymbolExists)
   check_cxx_symbol_exists(__GLIBCXX__ version EMMER_HAS_LIBSTDCXX)
   if(EMMER_HAS_LIBSTDCXX AND OpenMP_FOUND)

@@ -19,11 +19,11 @@ emmer_add_examples(emmer::emmer hello tour)
 emmer_add_examples(emmer::compiled_sort sort bin_particles)
 emmer_add_examples(emmer::compiled_fft fft poisson channel_pressure taylor_green matched_filter)
 emmer_add_examples("emmer::compiled_sort;emmer::compiled_fft" plasma_oscillation)
-emmer_add_examples(emmer::compiled_spmv spmv conjugate_gradients pagerank)
+emmer_add_examples(emmer::compiled_spmv spmv conjugate_gradients pagerank patch_test)
 emmer_add_examples(emmer::compiled_gemv gemv tune_gemv)
 
 foreach(name hello sort bin_particles plasma_oscillation fft poisson channel_pressure taylor_green matched_filter
-    spmv gemv tune_gemv tour)
+    spmv patch_test gemv tune_gemv tour)
   add_test(NAME example_${name} COMMAND example_${name})
 endforeach()
 set_tests_properties(example_hello PROPERTIES PASS_REGULAR_EXPRESSION "-1\n1\\.5\n3\n4\n")

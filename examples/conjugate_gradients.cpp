@@ -24,23 +24,14 @@ double dot(Vector const& a, Vector const& b) {
   return total;
 }
 
-Vector diagonal_of(Matrix const& matrix) {
-  Vector diagonal("diagonal", matrix.rows());
-  Kokkos::parallel_for(
-      "diagonal", Rows(0, matrix.rows()), KOKKOS_LAMBDA(int row) {
-        for (int k = matrix.row_offsets()(row); k < matrix.row_offsets()(row + 1); ++k)
-          diagonal(row) += matrix.columns()(k) == row ? matrix.values()(k) : 0;
-      });
-  return diagonal;
-}
-
 /// Starts from x = 0, and returns the number of steps.
 int solve(emmer::Context<Space>& context, Matrix const& matrix, Vector const& b, Vector const& x) {
   auto const optimized = emmer::optimize(context, matrix);
   std::printf("optimize chose %s\n", optimized.description().c_str());
 
   Rows const rows(0, matrix.rows());
-  Vector const diagonal = diagonal_of(matrix);
+  Vector const diagonal("diagonal", b.size());
+  emmer::diagonal(context, matrix, diagonal);
   Vector const residual("residual", b.size());
   Vector const scaled("scaled", b.size());
   Vector const direction("direction", b.size());

@@ -18,7 +18,8 @@ target_include_directories(emmer_fft_reference PRIVATE .)
 set(suites sort/sort sort/bitonic sort/segments sort/chunks sort/permute sort/particles
   sort/team_sort sort/sort_memory sort/bad_orders
   fft/fft fft/spectral fft/fft_plan fft/convolve fft/fft_memory fft/fft_shift fft/team_fft
-  sparse/spmv sparse/sparse_snapshot sparse/team_spmv dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
+  sparse/spmv sparse/sparse_snapshot sparse/blocks sparse/assembly sparse/team_spmv
+  dense/gemv dense/gemv_batch dense/team_gemv io/matrix_market
   core/views core/context core/overlap core/validate_macro core/stops backend/vectors backend/fast_math
   tune/tuner tune/tune_search tune/tuning_run)
 find_package(nlohmann_json 3.9 QUIET)
@@ -31,7 +32,7 @@ find_package(KokkosKernels QUIET)
 if(TARGET Kokkos::kokkoskernels)
   list(APPEND suites sparse/kokkos_kernels)
 else()
-  message(STATUS "emmer: Kokkos Kernels was not found, so its CrsMatrix will not be tested")
+  message(STATUS "emmer: Kokkos Kernels was not found, so its matrices will not be tested")
 endif()
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   list(APPEND suites backend/host_and_device)
@@ -96,7 +97,7 @@ function(emmer_link_suites library)
 endfunction()
 emmer_link_suites(emmer::compiled_sort sort particles segments chunks sort_memory tune_files)
 emmer_link_suites(emmer::compiled_fft fft spectral convolve fft_memory cuda_graph)
-emmer_link_suites(emmer::compiled_spmv spmv sparse_snapshot kokkos_kernels)
+emmer_link_suites(emmer::compiled_spmv spmv sparse_snapshot blocks assembly kokkos_kernels)
 emmer_link_suites(emmer::compiled_gemv gemv gemv_batch)
 emmer_link_suites(emmer::compiled context stops validate_macro host_and_device small_card float_exceptions)
 emmer_link_suites(emmer_fft_reference fft spectral convolve fft_shift team_fft emulated_fft emulated_spectral)

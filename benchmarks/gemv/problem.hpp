@@ -129,5 +129,6 @@ Row row_on(Shape const& shape, Store const& store, std::string const& name, Role
 }
 
 void add_batch_cases(Options const& options, Store const& store);
+void add_vector_cases(Options const& options, Store const& store);
 
 }  // namespace bench

@@ -138,6 +138,7 @@ void add_cases(Options const& options) {
     add_size<Kokkos::complex<double>>(size, store);
   }
   add_batch_cases(options, store);
+  add_vector_cases(options, store);
 }
 
 }  // namespace bench

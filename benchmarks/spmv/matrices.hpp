@@ -3,10 +3,12 @@
 // The patterns of the sparse suite's generated matrices, built on the host.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -111,6 +113,93 @@ inline Pattern mesh(Index rows) {
     for (int left = 8 + draws.below(17); left > 0; --left)
       columns.push_back(
           static_cast<int>(std::clamp<Index>(row - 2000 + draws.below(4001), 0, rows - 1)));
+  });
+}
+
+/// A square pattern, with its rows and columns numbered at random.
+inline Pattern shuffled(Pattern const& pattern) {
+  std::vector<int> old_of_new(pattern.cols);
+  std::iota(old_of_new.begin(), old_of_new.end(), 0);
+  std::ranges::shuffle(old_of_new, std::mt19937_64(old_of_new.size()));
+  std::vector<int> new_of_old(pattern.cols);
+  for (Index i = 0; i < pattern.cols; ++i) new_of_old[old_of_new[i]] = static_cast<int>(i);
+  return generated(pattern.cols, pattern.cols, [&](Index row, std::vector<int>& columns) {
+    for (int k = pattern.offsets[old_of_new[row]]; k < pattern.offsets[old_of_new[row] + 1]; ++k)
+      columns.push_back(new_of_old[pattern.columns[k]]);
+  });
+}
+
+/// The nodes of cubes that are cut into six tetrahedra each: 15 entries a row.
+inline Pattern tetrahedra(Index side) {
+  Index const rows = side * side * side;
+  return generated(rows, rows, [&](Index row, std::vector<int>& columns) {
+    auto const inside = [&](Index coordinate) { return coordinate >= 0 && coordinate < side; };
+    for (int edge = -7; edge <= 7; ++edge) {
+      auto const step = [&](int axis) {
+        return (std::abs(edge) >> axis & 1) * (edge < 0 ? -1 : 1);
+      };
+      if (inside(row % side + step(0)) && inside(row / side % side + step(1)) &&
+          inside(row / side / side + step(2)))
+        columns.push_back(static_cast<int>(row + (step(2) * side + step(1)) * side + step(0)));
+    }
+  });
+}
+
+/// Like an unstructured mesh: a random point in each cell of a cube, in the cells' order, joined to
+/// the 15 or so that are nearest.
+inline Pattern point_cloud(Index side) {
+  Index const rows = side * side * side;
+  auto const position = [&](Index point) {
+    Draws draws(point);
+    std::array<double, 3> at{};
+    for (double& coordinate : at) {
+      coordinate = static_cast<double>(point % side) + draws.fraction();
+      point /= side;
+    }
+    return at;
+  };
+  return generated(rows, rows, [&](Index row, std::vector<int>& columns) {
+    auto const own = position(row);
+    for (int near = 0; near < 125; ++near) {
+      Index const other = row + ((near / 25 - 2) * side + near / 5 % 5 - 2) * side + near % 5 - 2;
+      if (other < 0 || other >= rows) continue;
+      auto const at = position(other);
+      if (std::hypot(at[0] - own[0], at[1] - own[1], at[2] - own[2]) < 1.54)
+        columns.push_back(static_cast<int>(other));
+    }
+  });
+}
+
+/// A dense block for each entry.
+inline Pattern in_blocks(Pattern const& nodes, int size) {
+  return generated((std::ssize(nodes.offsets) - 1) * size, nodes.cols * size,
+                   [&](Index row, std::vector<int>& columns) {
+                     for (int k = nodes.offsets[row / size]; k < nodes.offsets[row / size + 1];
+                          ++k) {
+                       for (int j = 0; j < size; ++j)
+                         columns.push_back(nodes.columns[k] * size + j);
+                     }
+                   });
+}
+
+/// Graph 500's R-MAT graph, with 16 edges a vertex before repeated ones are merged.
+inline Pattern rmat(int scale) {
+  constexpr std::array<std::array<double, 2>, 2> chances{{{0.57, 0.19}, {0.19, 0.05}}};
+  Index const rows = Index{1} << scale;
+  return generated(rows, rows, [&](Index row, std::vector<int>& columns) {
+    Draws draws(row);
+    auto const half = [&](int bit) { return chances[row >> bit & 1]; };
+    auto edges = static_cast<double>(16 * rows);
+    for (int bit = 0; bit < scale; ++bit) edges *= half(bit)[0] + half(bit)[1];
+    Index const first = std::ssize(columns);
+    // A Poisson process, whose gaps are exponential.
+    while ((edges += std::log(draws.fraction())) > 0) {
+      int& column = columns.emplace_back(0);
+      for (int bit = 0; bit < scale; ++bit)
+        column |= draws.fraction() * (half(bit)[0] + half(bit)[1]) > half(bit)[0] ? 1 << bit : 0;
+    }
+    std::sort(columns.begin() + first, columns.end());
+    columns.erase(std::unique(columns.begin() + first, columns.end()), columns.end());
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <emmer/backend/runtime.hpp>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -11,6 +12,7 @@
 
 // hipSPARSE is rocSPARSE behind cuSPARSE's interface, without sliced ELL.
 #if defined(EMMER_WITH_CUSPARSE)
+#define DISABLE_CUSPARSE_DEPRECATED  // bsrmv is, and is the quickest on some blocks.
 #include <cusparse.h>
 #define GPU_SPARSE(name) cusparse##name
 #define GPU_SPARSE_CONSTANT(name) CUSPARSE_##name
@@ -27,6 +29,7 @@
 #include <mkl_spblas.h>
 #endif
 #ifdef EMMER_WITH_KOKKOS_KERNELS
+#include <KokkosSparse_BsrMatrix.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
 #endif
@@ -50,22 +53,20 @@ struct PlainLoop {
 };
 
 template <class Real>
-double with_plain_loop(State& state, Problem<Real> const& problem) {
-  auto const& matrix = problem.matrix;
-  PlainLoop<Real> const loop{matrix.row_offsets().data(), matrix.columns().data(),
-                             matrix.values().data(), problem.x.data(), problem.y.data()};
-  return problem.time(state,
-                      [&] { Kokkos::parallel_for("plain_loop", Range(0, matrix.rows()), loop); });
+std::function<void()> plain_product(Csr<Real> const& csr, Array<Real> const& x,
+                                    Array<Real> const& y) {
+  PlainLoop<Real> const loop{csr.row_offsets().data(), csr.columns().data(), csr.values().data(),
+                             x.data(), y.data()};
+  return [loop, rows = csr.rows()] { Kokkos::parallel_for("plain_loop", Range(0, rows), loop); };
 }
 
 #ifdef GPU_SPARSE
 template <class Real>
 class GpuSparse {
  public:
-  explicit GpuSparse(Problem<Real> const& problem) : problem_(problem) {
+  explicit GpuSparse(Csr<Real> const& csr) {
     check_status(GPU_SPARSE(Create)(&handle_));
     check_status(GPU_SPARSE(SetStream)(handle_, emmer::detail::backend::stream_of(Space{})));
-    auto const& csr = problem.matrix;
     check_status(GPU_SPARSE(CreateConstCsr)(&matrix_, csr.rows(), csr.cols(), csr.nnz(),
                                             csr.row_offsets().data(), csr.columns().data(),
                                             csr.values().data(), index, index, base, type));
@@ -77,22 +78,29 @@ class GpuSparse {
     GPU_SPARSE(Destroy)(handle_);
   }
 
-  double time(State& state, GPU_SPARSE(SpMVAlg_t) algorithm) const {
-    GPU_SPARSE(DnVecDescr_t) x{};
-    GPU_SPARSE(DnVecDescr_t) y{};
-    check_status(GPU_SPARSE(CreateDnVec)(&x, problem_.matrix.cols(), problem_.x.data(), type));
-    check_status(GPU_SPARSE(CreateDnVec)(&y, problem_.matrix.rows(), problem_.y.data(), type));
-    auto const call = [&](auto function, auto* last) {
-      check_status(function(handle_, plain, &one_, matrix_, x, &zero_, y, type, algorithm, last));
+  /// A function that multiplies x into y, while this lives.
+  std::function<void()> product(Array<Real> const& x, Array<Real> const& y,
+                                GPU_SPARSE(SpMVAlg_t) algorithm) const {
+    auto const described = [](Array<Real> const& vector) {
+      GPU_SPARSE(DnVecDescr_t) description{};
+      check_status(GPU_SPARSE(CreateDnVec)(&description, vector.size(), vector.data(), type));
+      return std::shared_ptr<std::remove_pointer_t<GPU_SPARSE(DnVecDescr_t)>>(
+          description, [](auto* made) { GPU_SPARSE(DestroyDnVec)(made); });
+    };
+    auto const call = [this, algorithm, from = described(x), to = described(y)](auto function,
+                                                                                auto* last) {
+      check_status(function(handle_, plain, &one_, matrix_, from.get(), &zero_, to.get(), type,
+                            algorithm, last));
     };
     std::size_t bytes = 0;
     call(GPU_SPARSE(SpMV_bufferSize), &bytes);
     Array<char> const buffer("buffer", bytes + 1);
     call(GPU_SPARSE(SpMV_preprocess), buffer.data());
-    double const seconds = problem_.time(state, [&] { call(GPU_SPARSE(SpMV), buffer.data()); });
-    GPU_SPARSE(DestroyDnVec)(y);
-    GPU_SPARSE(DestroyDnVec)(x);
-    return seconds;
+    return [=] { call(GPU_SPARSE(SpMV), buffer.data()); };
+  }
+
+  double time(State& state, Problem<Real> const& problem, GPU_SPARSE(SpMVAlg_t) algorithm) const {
+    return problem.time(state, product(problem.x, problem.y, algorithm));
   }
 
 #ifdef EMMER_WITH_CUSPARSE
@@ -116,8 +124,8 @@ class GpuSparse {
   };
 
   /// In slices of 32 unsorted rows, all as wide as the longest row.
-  double time_sliced_ell(State& state, int width) {
-    auto const& csr = problem_.matrix;
+  double time_sliced_ell(State& state, Problem<Real> const& problem, int width) {
+    auto const& csr = problem.matrix;
     Index const slices = (csr.rows() + 31) / 32;
     Array<int> const offsets("offsets", slices + 1);
     Array<int> const columns("columns", slices * 32 * width);
@@ -128,12 +136,27 @@ class GpuSparse {
     check_status(cusparseCreateConstSlicedEll(&matrix_, csr.rows(), csr.cols(), csr.nnz(),
                                               columns.size(), 32, offsets.data(), columns.data(),
                                               values.data(), index, index, base, type));
-    return time(state, CUSPARSE_SPMV_SELL_ALG1);
+    return problem.time(state, product(problem.x, problem.y, CUSPARSE_SPMV_SELL_ALG1));
+  }
+
+  double time_blocks(State& state, Problem<Real> const& problem, Bsr<Real> const& bsr,
+                     cusparseDirection_t within_blocks) const {
+    cusparseMatDescr_t general{};
+    check_status(cusparseCreateMatDescr(&general));
+    double const seconds = problem.time(state, [&] {
+      check_status(std::get<sizeof(Real) / 8>(std::pair(&cusparseSbsrmv, &cusparseDbsrmv))(
+          handle_, within_blocks, plain, static_cast<int>(bsr.block_rows()),
+          static_cast<int>(bsr.block_cols()), static_cast<int>(bsr.blocks()), &one_, general,
+          bsr.values().data(), bsr.row_offsets().data(), bsr.columns().data(), bsr.block_size(),
+          problem.x.data(), &zero_, problem.y.data()));
+    });
+    cusparseDestroyMatDescr(general);
+    return seconds;
   }
 #endif
 
   template <class Layout>
-  double time_many(State& state, Index count) const {
+  double time_many(State& state, Problem<Real> const& problem, Index count) const {
     constexpr bool by_rows = std::is_same_v<Layout, Kokkos::LayoutRight>;
     constexpr auto algorithm =
         by_rows ? GPU_SPARSE_CONSTANT(SPMM_CSR_ALG2) : GPU_SPARSE_CONSTANT(SPMM_CSR_ALG1);
@@ -150,7 +173,7 @@ class GpuSparse {
           function(handle_, plain, plain, &one_, matrix_, x, &zero_, y, type, algorithm, last));
     };
     double const seconds =
-        problem_.template time_many<Layout>(state, count, [&](auto const& xs, auto const& ys) {
+        problem.template time_many<Layout>(state, count, [&](auto const& xs, auto const& ys) {
           describe(x, xs);
           describe(y, ys);
           std::size_t bytes = 0;
@@ -170,7 +193,6 @@ class GpuSparse {
   static constexpr auto base = GPU_SPARSE_CONSTANT(INDEX_BASE_ZERO);
   static constexpr auto plain = GPU_SPARSE_CONSTANT(OPERATION_NON_TRANSPOSE);
 
-  Problem<Real> const& problem_;
   Real one_ = 1;
   Real zero_ = 0;
   GPU_SPARSE(Handle_t) handle_ {};
@@ -229,6 +251,45 @@ auto kokkos_kernels_product(Csr<Real> const& csr, Vectors const& x, Vectors cons
   auto const handle = std::make_shared<KokkosSparse::SPMVHandle<Device, Matrix, Vectors, Vectors>>(
       KokkosSparse::SPMV_DEFAULT);
   return [=] { KokkosSparse::spmv(Space{}, handle.get(), "N", Real{1}, matrix, x, Real{0}, y); };
+}
+
+template <class Real>
+auto kokkos_kernels_product(Bsr<Real> const& bsr, Array<Real> const& x, Array<Real> const& y) {
+  using Device = Kokkos::Device<Space, Memory>;
+  using Matrix =
+      KokkosSparse::Experimental::BsrMatrix<Real const, int const, Device, void, int const>;
+  Matrix const matrix(
+      "matrix", static_cast<int>(bsr.block_rows()), static_cast<int>(bsr.block_cols()),
+      static_cast<int>(bsr.blocks()), typename Matrix::values_type(bsr.values().data(), bsr.nnz()),
+      typename Matrix::row_map_type(bsr.row_offsets().data(), bsr.block_rows() + 1),
+      typename Matrix::index_type(bsr.columns().data(), bsr.blocks()), bsr.block_size());
+  return [=] { KokkosSparse::spmv("N", Real{1}, matrix, x, Real{0}, y); };
+}
+#endif
+
+/// The product of whichever peer a solver would use here.
+#if defined(GPU_SPARSE)
+inline constexpr char const* peer_product_name = GPU_SPARSE_NAME;
+
+inline std::function<void()> plan_peer_product(Csr<double> const& csr, Array<double> const& x,
+                                               Array<double> const& y) {
+  auto const vendor = std::make_shared<GpuSparse<double>>(csr);
+  return
+      [vendor, product = vendor->product(x, y, GPU_SPARSE_CONSTANT(SPMV_CSR_ALG1))] { product(); };
+}
+#elif defined(EMMER_WITH_KOKKOS_KERNELS)
+inline constexpr char const* peer_product_name = "KokkosKernels";
+
+inline std::function<void()> plan_peer_product(Csr<double> const& csr, Array<double> const& x,
+                                               Array<double> const& y) {
+  return kokkos_kernels_product(csr, x, y);
+}
+#else
+inline constexpr char const* peer_product_name = "plain_loop";
+
+inline std::function<void()> plan_peer_product(Csr<double> const& csr, Array<double> const& x,
+                                               Array<double> const& y) {
+  return plain_product(csr, x, y);
 }
 #endif
 

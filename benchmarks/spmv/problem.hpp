@@ -18,6 +18,9 @@ namespace bench {
 template <class Real>
 using Csr = emmer::CsrMatrix<Real, Memory>;
 
+template <class Real>
+using Bsr = emmer::BsrMatrix<Real, Memory>;
+
 /// The values are random.
 template <class Real>
 Csr<Real> on_device(Pattern const& pattern) {
@@ -28,6 +31,32 @@ Csr<Real> on_device(Pattern const& pattern) {
   };
   return {std::ssize(pattern.offsets) - 1, pattern.cols, copied(pattern.offsets),
           copied(pattern.columns), random_array<Real>(std::ssize(pattern.columns))};
+}
+
+/// The same matrix, which must be one of whole blocks with sorted columns. A peer may want
+/// each block by columns.
+template <class Real>
+Bsr<Real> as_blocks(Csr<Real> const& csr, int size, bool by_columns = false) {
+  Index const rows = csr.rows() / size;
+  int const area = size * size;
+  Array<int> const offsets("offsets", rows + 1);
+  Array<int> const columns("columns", csr.nnz() / area);
+  Array<Real> const values("values", csr.nnz());
+  Kokkos::parallel_for(
+      "as_blocks", Range(0, csr.rows()), KOKKOS_LAMBDA(Index row) {
+        int const first = csr.row_offsets()(row);
+        Index const i = row % size;
+        int const first_block = csr.row_offsets()(row - i) / area;
+        for (int k = 0; k < csr.row_offsets()(row + 1) - first; ++k) {
+          Index const block = first_block + k / size;
+          Index const j = k % size;
+          values(block * area + (by_columns ? j * size + i : i * size + j)) =
+              csr.values()(first + k);
+          if (i == 0) columns(block) = csr.columns()(first + k) / size;
+        }
+        if (i == 0) offsets(row / size + 1) = csr.row_offsets()(row + size) / area;
+      });
+  return {rows, csr.cols() / size, size, offsets, columns, values};
 }
 
 /// Vector j of a rank-2 x is j + 1 times the one x.

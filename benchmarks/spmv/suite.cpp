@@ -55,19 +55,23 @@ template <class Real>
 std::vector<Row> one_vector(Rows<Real> const& row, int even_width) {
   using P = Problem<Real> const&;
   std::vector<Row> rows;
-  if (!on_gpu) rows.push_back(row("plain_loop", Role::peer, with_plain_loop<Real>));
+  if (!on_gpu) {
+    rows.push_back(row("plain_loop", Role::peer, [](State& state, P problem) {
+      return problem.time(state, plain_product(problem.matrix, problem.x, problem.y));
+    }));
+  }
 #ifdef GPU_SPARSE
   rows.push_back(row(GPU_SPARSE_NAME "_alg1", Role::peer, [](State& state, P problem) {
-    return GpuSparse(problem).time(state, GPU_SPARSE_CONSTANT(SPMV_CSR_ALG1));
+    return GpuSparse(problem.matrix).time(state, problem, GPU_SPARSE_CONSTANT(SPMV_CSR_ALG1));
   }));
   rows.push_back(row(GPU_SPARSE_NAME "_alg2", Role::peer, [](State& state, P problem) {
-    return GpuSparse(problem).time(state, GPU_SPARSE_CONSTANT(SPMV_CSR_ALG2));
+    return GpuSparse(problem.matrix).time(state, problem, GPU_SPARSE_CONSTANT(SPMV_CSR_ALG2));
   }));
 #endif
 #ifdef EMMER_WITH_CUSPARSE
   if (even_width > 0) {
     rows.push_back(row("cuSPARSE_SELL", Role::second_peer, [=](State& state, P problem) {
-      return GpuSparse(problem).time_sliced_ell(state, even_width);
+      return GpuSparse(problem.matrix).time_sliced_ell(state, problem, even_width);
     }));
   }
 #endif
@@ -103,6 +107,33 @@ std::vector<Row> one_vector(Rows<Real> const& row, int even_width) {
   return rows;
 }
 
+/// The peers' products on blocks, and ours.
+template <class Real>
+std::vector<Row> on_blocks(Rows<Real> const& row, int size) {
+  using P = Problem<Real> const&;
+  std::vector<Row> rows;
+#if defined(EMMER_WITH_CUSPARSE)
+  rows.push_back(row("bsrmv", Role::peer, [=](State& state, P problem) {
+    return GpuSparse(problem.matrix)
+        .time_blocks(state, problem, as_blocks(problem.matrix, size), CUSPARSE_DIRECTION_ROW);
+  }));
+  rows.push_back(row("bsrmv_by_columns", Role::peer, [=](State& state, P problem) {
+    return GpuSparse(problem.matrix)
+        .time_blocks(state, problem, as_blocks(problem.matrix, size, true),
+                     CUSPARSE_DIRECTION_COLUMN);
+  }));
+#elif defined(EMMER_WITH_KOKKOS_KERNELS)
+  rows.push_back(row("KokkosKernels_bsr", Role::peer, [=](State& state, P problem) {
+    return problem.time(
+        state, kokkos_kernels_product(as_blocks(problem.matrix, size), problem.x, problem.y));
+  }));
+#endif
+  rows.push_back(row("emmer_bsr", Role::ours, [=](State& state, P problem) {
+    return with_emmer(state, problem, as_blocks(problem.matrix, size));
+  }));
+  return rows;
+}
+
 template <class Layout, class Real, class Matrix>
 double many_with_emmer(State& state, Problem<Real> const& problem, Matrix const& matrix,
                        Index count) {
@@ -118,7 +149,7 @@ std::vector<Row> many_vectors(Rows<Real> const& row, Index count) {
   std::vector<Row> rows;
 #if defined(GPU_SPARSE)
   rows.push_back(row(GPU_SPARSE_NAME, Role::peer, [=](State& state, P problem) {
-    return GpuSparse(problem).template time_many<Layout>(state, count);
+    return GpuSparse(problem.matrix).template time_many<Layout>(state, problem, count);
   }));
 #elif defined(EMMER_WITH_KOKKOS_KERNELS)
   rows.push_back(row("KokkosKernels", Role::peer, [=](State& state, P problem) {
@@ -205,20 +236,30 @@ double staged(State& state, Problem<Real> const& problem) {
 }
 
 template <class Real>
-void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make,
-                int even_width = 0) {
+void add_matrix(std::string const& name, std::function<Csr<Real>()> const& make, int even_width = 0,
+                int block_size = 0) {
   Rows<Real> const row(make);
   std::string const path = precision_name<Real>() + "/" + name;
-  add_case("spmv/" + path, one_vector(row, even_width));
+  // Our BSR row meets only the peers before it, and the later ones the fastest of all.
+  std::vector<Row> rows = block_size > 0 ? on_blocks(row, block_size) : std::vector<Row>{};
+  std::ranges::copy(one_vector(row, even_width), std::back_inserter(rows));
+  add_case("spmv/" + path, rows);
   add_case("costs/" + path, costs(row));
   if constexpr (std::is_same_v<Real, double>) {
-    if (even_width == 0) return;
+    if (even_width == 0 && block_size != 3) return;
     add_case("8_vectors_right/" + path, many_vectors<Kokkos::LayoutRight>(row, 8));
     add_case("8_vectors_left/" + path, many_vectors<Kokkos::LayoutLeft>(row, 8));
   } else {
     add_case("staging/" + path, {row("resident", Role::peer, with_csr<Real>),
                                  row("staged", Role::ours, staged<Real>)});
   }
+}
+
+template <class Real>
+void add_blocks(std::string const& name, std::function<Pattern()> const& nodes, int size) {
+  add_matrix<Real>(
+      std::to_string(size) + "x" + std::to_string(size) + "_blocks_" + name,
+      [=] { return on_device<Real>(in_blocks(nodes(), size)); }, 0, size);
 }
 
 }  // namespace
@@ -240,6 +281,18 @@ void add_cases(Options const& options) {
   add_matrix<double>("power_law_2^22", [] { return on_device<double>(power_law(1 << 22)); });
   add_matrix<double>("power_law_2^16", [] { return on_device<double>(power_law(1 << 16)); });
   add_matrix<double>("mesh_2^21", [] { return on_device<double>(mesh(1 << 21)); });
+  add_matrix<double>("point_cloud_128^3", [] { return on_device<double>(point_cloud(128)); });
+  add_matrix<double>("shuffled_point_cloud_128^3",
+                     [] { return on_device<double>(shuffled(point_cloud(128))); });
+  add_matrix<double>("rmat_21", [] { return on_device<double>(rmat(21)); });
+  add_matrix<double>("shuffled_rmat_21", [] { return on_device<double>(shuffled(rmat(21))); });
+  add_matrix<double>("rmat_16", [] { return on_device<double>(rmat(16)); });
+  add_blocks<double>("27_point_80^3", [] { return stencil(80, true); }, 3);
+  add_blocks<double>("tetrahedra_64^3", [] { return tetrahedra(64); }, 5);
+  add_blocks<double>("tetrahedra_96^3", [] { return tetrahedra(96); }, 2);
+  add_blocks<double>("7_point_80^3", [] { return stencil(80, false); }, 4);
+  add_blocks<double>("tetrahedra_40^3", [] { return tetrahedra(40); }, 8);
+  add_blocks<float>("27_point_64^3", [] { return stencil(64, true); }, 3);
   add_matrix<double>("arrow_2^22", [] { return on_device<double>(arrow(1 << 22)); });
   add_matrix<double>("16_rows_of_2^20", [] {
     return on_device<double>(

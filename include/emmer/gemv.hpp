@@ -18,7 +18,8 @@
 namespace emmer::inline EMMER_ISA {
 
 /// y = alpha M x + beta y, for a View M, transposed(M) or conjugate_transposed(M). M has rank 2 and
-/// the vectors rank 1; for a batch, each has one more axis, which comes first.
+/// the vectors rank 1, or rank 2 with a vector in each column. A batch has an M of rank 3 and
+/// vectors of rank 2, whose first axes count the products.
 template <detail::Executor On, detail::Number Alpha, detail::dense::DenseMatrix Matrix,
           detail::AnyView X, detail::Number Beta, detail::AnyView Y>
 void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y const& y) {
@@ -27,24 +28,27 @@ void gemv(On&& on, Alpha alpha, Matrix const& matrix, X const& x, Beta beta, Y c
   constexpr bool is_batch = rank_of<View> == 3;
   static_assert(rank_of<View> == 2 || is_batch,
                 "emmer: the matrix must have rank 2, or rank 3 for a batch.");
-  static_assert(rank_of<X> == rank_of<View> - 1 && rank_of<Y> == rank_of<X>,
-                "emmer: x and y must have rank 1, or rank 2 for a batch.");
+  static_assert(rank_of<Y> == rank_of<X> && (rank_of<X> == 2 || (rank_of<X> == 1 && !is_batch)),
+                "emmer: x and y must have rank 1, or rank 2 for a batch or for several vectors.");
   static_assert(can_access<SpaceOf<On>, View>,
                 "emmer: the matrix must be in memory that the execution space can reach.");
   check_product_types<SpaceOf<On>, ElementOf<View>, Alpha, X, Beta, Y>();
-  constexpr int axis = is_batch ? 1 : 0;
   auto const entries = dense::reduced(matrix);
-  check_vectors("gemv", entries.rows, entries.cols, x, y, axis);
   require_apart("gemv", "the matrix", dense::stored(matrix), "y", y);
-  auto const operands = operands_of(alpha, x, beta, y, axis);
   run_call("gemv", on, [&](ContextOf<On>& context) {
     if constexpr (is_batch) {
-      dense::multiply(context, entries, operands,
+      check_vectors("gemv", entries.rows, entries.cols, x, y, /*axis=*/1);
+      dense::multiply(context, entries, operands_of(alpha, x, beta, y, /*axis=*/1),
                       dense::checked_steps(dense::stored(matrix), x, y));
     } else {
+      auto const vectors = checked_vectors("gemv", entries.rows, entries.cols, alpha, x, beta, y);
       auto const settings = settings_of<GemvSettings>(context);
       dense::check_settings("gemv", settings);
-      dense::multiply(context, settings, entries, operands);
+      if constexpr (rank_of<X> == 2) {
+        dense::multiply(context, settings, entries, vectors);
+      } else {
+        dense::multiply(context, settings, entries, vectors.operands);
+      }
     }
   });
 }

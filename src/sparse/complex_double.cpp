@@ -2,6 +2,7 @@
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
+EMMER_PATTERN_INSTANCES(extern);
 EMMER_SPMV_INSTANCES(, Kokkos::complex<double>);
 
 }  // namespace emmer::detail::inline EMMER_ISA::sparse

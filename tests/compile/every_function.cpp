@@ -130,6 +130,14 @@ void call_each() {
   emmer::spmv(context, 1, emmer::to_sliced_ell(context, sparse), dense, 0, many);
   emmer::gemv(context, 1, Kokkos::View<Complex***, Memory>("batch", 8, 8, 8), dense, 0, many);
   Kokkos::parallel_for("multiply_in_team", teams, MultiplyInTeam<Space>{sparse, dense, x, y});
+  emmer::gemv(context, 1, dense, Kokkos::View<Complex**, Memory>("vectors", 8, 8), 0, many);
+  auto const plan = emmer::plan_assembly(context, 8, 8, sparse.columns(), sparse.columns());
+  auto const assembled = emmer::optimize(context, emmer::assemble(context, plan, x));
+  emmer::assemble(context, plan, x, assembled);
+  emmer::diagonal(context, assembled, y);
+  emmer::BsrMatrix const blocks(4, 4, 2, sparse.row_offsets(), sparse.columns(), sparse.values());
+  emmer::spmv(context, 1, emmer::transposed(blocks), x, 0, y);
+  emmer::refresh_values(context, emmer::optimize(context, emmer::transposed(blocks)), blocks);
   emmer::gemv(context, 1, emmer::transposed(dense), x, 0, y);
   emmer::gemv(context, 1, emmer::conjugate_transposed(dense), x, 0, y);
   context.reserve(2 * context.workspace_bytes());
@@ -178,7 +186,7 @@ void call_hot_kernels() {
 
   Kokkos::View<Real**> const dense("dense", 8, 8);
   Kokkos::View<Real**> const many("many", 8, 8);
-  emmer::gemv(context, 1, dense, x, 0, y);
+  emmer::gemv(context, 1, dense, Kokkos::View<Real**>("vectors", 8, 8), 0, many);
   emmer::gemv(context, 1, Kokkos::View<Real***>("batch", 8, 8, 8), dense, 0, many);
 }
 

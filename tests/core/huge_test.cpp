@@ -216,5 +216,30 @@ TEST(Huge, Spmv) {
   EXPECT_EQ(wrong_rows_with(emmer::to_sliced_ell(Space{}, matrix)), 0U);
 }
 
+/// Whole rows of a square matrix, and then its first few entries again.
+struct WideTriplets {
+  static constexpr Index side = 1 << 16;
+  static constexpr Index entries = two_to_32 / 2 + side;
+  static constexpr Index count = entries + 1000;
+
+  Array<int> i = unset<int>(count);
+  Array<int> j = unset<int>(count);
+
+  KOKKOS_FUNCTION void operator()(Index k) const {
+    i(k) = static_cast<int>(k % entries / side);
+    j(k) = static_cast<int>(k % side);
+  }
+};
+
+TEST(Huge, AssemblyRefusesMoreEntriesThanItsOffsetsHold) {
+  WideTriplets const triplets;
+  Kokkos::parallel_for(up_to<Space>(WideTriplets::count), triplets);
+  EXPECT_TRUE(contains(message_of([&] {
+                         emmer::plan_assembly(Space{}, WideTriplets::side, WideTriplets::side,
+                                              triplets.i, triplets.j);
+                       }),
+                       "2147549184 entries are too many for the offsets' type"));
+}
+
 }  // namespace
 }  // namespace test

@@ -36,6 +36,13 @@ TYPED_TEST(EmulatedGemv, MultipliesDenseMatrices) {
       });
 }
 
+TYPED_TEST(EmulatedGemv, MultipliesSeveralVectors) {
+  expect_kernels({"dense::gemv_vectors", "dense::add_vector_splits"}, [&] {
+    check_gemv<float>(this->context, {133, 7}, {3, true});
+    check_gemv<float>(this->context, {.rows = 5, .cols = 2500, .padding = 1}, {9, false});
+  });
+}
+
 TYPED_TEST(EmulatedGemv, StagesSmallMatricesAtAnyAlignment) {
   expect_kernels({"dense::gemv_staged"}, [&] {
     std::vector<BatchCase> const cases{{1, 1, 1},   {300, 4, 4}, {170, 7, 3},

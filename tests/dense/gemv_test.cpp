@@ -40,6 +40,37 @@ TEST(CpuGemv, PacksShortRowsAndColumnsIntoVectors) {
   EXPECT_EQ(sums, std::vector<float>(2, static_cast<float>(columns)));
 }
 
+TEST_F(Gemv, MultipliesSeveralVectors) {
+  expect_kernels({"dense::gemv_vectors"}, [&] {
+    for (Index const count : {0, 1, 2, 4, 5, 8, 9, 19}) {
+      for (auto const& [rows, cols] : {std::pair(0, 3), {1, 1}, {3, 17}, {70, 32}, {530, 9}}) {
+        check_gemv<double>(context, {rows, cols}, {count, false});
+        check_gemv<float>(context, {rows, cols, 1, 1}, {count, true, 1, 1});
+      }
+    }
+  });
+  check_gemv<double>(context, {270, 300}, {3, true});
+  check_gemv<double>(context, {.rows = 70, .cols = 19, .step = 2}, {5, false, 3});
+  check_gemv<Kokkos::complex<double>>(context, {150, 140}, {5, false});
+  check_gemv<Kokkos::complex<float>>(context, {70, 19}, {9, true});
+  check_gemv<float, Kokkos::complex<double>>(context, {70, 19}, {3, true});
+}
+
+TEST_F(Gemv, SplitsTheColumnsForSeveralVectors) {
+  auto const tall = [&] {
+    check_gemv<double>(context, {3000 * std::min(Space{}.concurrency(), 256), 12}, {6, false});
+  };
+  Space{}.concurrency() > 1 ? expect_kernels({"dense::add_vector_splits"}, tall) : tall();
+}
+
+TEST_F(Gemv, RefusesVectorsOfTwoCounts) {
+  using Matrix = Kokkos::View<double**, Memory>;
+  EXPECT_EQ(message_of([&] {
+              emmer::gemv(context, 1, Matrix("M", 4, 3), Matrix("x", 3, 2), 0, Matrix("y", 4, 5));
+            }),
+            "emmer::gemv: x has 2 columns but y has 5");
+}
+
 TEST_F(Gemv, MultipliesEverySmallShape) {
   for (Index const rows : {0, 1, 2, 3, 4, 7, 8, 17, 32, 33, 130, 260}) {
     for (Index const cols : {0, 1, 2, 5, 8, 31, 64, 257}) check_gemv<float>(context, {rows, cols});

@@ -30,7 +30,8 @@ using Cases = std::initializer_list<std::pair<std::string, std::string>>;
 /// Checks that the matrix is valid, and its rows sorted and without repeats.
 template <class Matrix>
 void check_sorted(Matrix const& matrix) {
-  emmer::detail::sparse::validate_csr("validate", Space{}, matrix);
+  namespace sparse = emmer::detail::sparse;
+  sparse::validate_pattern("validate", Space{}, sparse::arrays_of(matrix), /*of_blocks=*/false);
   auto const offsets = to_host(matrix.row_offsets());
   auto const columns = to_host(matrix.columns());
   for (Index row = 0; row < matrix.rows(); ++row) {

@@ -174,14 +174,25 @@ void sparse_products(Context& on, Member const& member) {
   emmer::transposed(any<emmer::SlicedEllMatrix<double>>());
   // error: the matrix must have the value and index types of the snapshot
   emmer::refresh_values(on, any<emmer::EllpackRMatrix<double>>(), csr<float>());
-  // error: a CsrMatrix's offsets, columns and values must have rank 1
+  // error: a BsrMatrix's or a CsrMatrix's offsets, columns and values must have rank 1
   emmer::CsrMatrix(1, 1, a<int*>(), a<int*>(), a<double**>());
-  // error: a CsrMatrix's offsets, columns and values must be in its memory space
+  // error: a BsrMatrix's or a CsrMatrix's offsets, columns and values must be in its memory space
   emmer::CsrMatrix(1, 1, distant<int*>(), a<int*>(), a<double*>());
-  // error: a CsrMatrix's columns and offsets must have its Ordinal and Offset types
+  // error: a BsrMatrix's or a CsrMatrix's columns and offsets must have its Ordinal and Offset
+  // types
   emmer::CsrMatrix<double>(1, 1, a<std::size_t*>(), a<int*>(), a<double*>());
-  // error: a CsrMatrix's values must have its Value type
+  // error: a BsrMatrix's or a CsrMatrix's values must have its Value type
   emmer::CsrMatrix<double>(1, 1, a<int*>(), a<int*>(), a<float*>());
+  // error: the triplets' i and j must be Views of rank 1, of 32- or 64-bit integers
+  emmer::plan_assembly(on, 1, 1, a<float*>(), a<int*>());
+  // error: the triplets must be in memory that the execution space can reach
+  emmer::plan_assembly(on, 1, 1, distant<int*>(), a<int*>());
+  // error: the triplets' values must be a View of rank 1
+  emmer::assemble(on, any<emmer::AssemblyPlan<>>(), a<double**>());
+  // error: the matrix must have the values' type, and the plan's index types
+  emmer::assemble(on, any<emmer::AssemblyPlan<>>(), a<double*>(), csr<float>());
+  // error: the diagonal goes to a View of rank 1, of the matrix's value type
+  emmer::diagonal(on, csr<double>(), a<float*>());
   // error: team::spmv takes an x and a y of rank 1
   emmer::team::spmv(member, 1, csr<double>(), a<double**>(), 0, a<double**>());
 }

@@ -1,5 +1,6 @@
 // The GPU's sparse kernels on the host: with NVIDIA's and AMD's waves, and on the portable team.
 
+#include "support/assembly_checks.hpp"
 #include "support/contracts.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/kernels.hpp"
@@ -33,6 +34,59 @@ TYPED_TEST(EmulatedSpmv, CutsHeavyBlocks) {
                        source);
   this->context.template settings<emmer::SpmvSettings>().lanes_per_row = 1;
   check_matrix<double>(this->context, source.on_device(), source);
+}
+
+TYPED_TEST(EmulatedSpmv, MultipliesBlocks) {
+  expect_kernels({"sparse::block_product", "sparse::diagonal"}, [&] {
+    auto lengths = row_lengths(40, 5);
+    lengths[35] = 600;
+    for (auto const& source :
+         {RandomBsr<double>(lengths, 40, 3), RandomBsr<double>(row_lengths(9, 40), 9, 5)}) {
+      check_matrix<double>(this->context, source.on_device(), source);
+      check_diagonal<double>(this->context, source.on_device(), source);
+    }
+  });
+}
+
+TEST(EmulatedSpmv64, FindsAndTransposesBlocks) {
+  emmer::Context<Waves64> context;
+  Pattern const pattern = in_blocks(sorted_rows(40, 30, 6), 4, 30);
+  RandomCsr<double> const source(pattern, 120);
+  auto const found = emmer::optimize(context, source.on_device());
+  EXPECT_TRUE(contains(found.description(), "of 4 x 4"));
+  emmer::refresh_values(context, found, source.on_device());
+  check_columns<double>(context, found, 160, 120, source.entries(), {5, true});
+  expect_infinities_in_their_rows(context, found, pattern);
+  expect_kernels({"sparse::block_rows"}, [&] {
+    check_blocks<double>(context, RandomBsr<double>(row_lengths(3, 2), 4, 17));
+  });
+}
+
+TEST(EmulatedSpmv64, MultipliesInTiles) {
+  emmer::Context<Waves64> context;
+  RandomCsr<double> const source(lengths_around_tiles(4000), 100);
+  expect_kernels({"sparse::tile_bounds", "sparse::tile_product", "sparse::add_carries"},
+                 [&] { check_matrix<double>(context, source.on_device(), source); });
+}
+
+TYPED_TEST(EmulatedSpmv, KeepsTheTilesOfUnevenRows) {
+  RandomCsr<double> const source(
+      std::vector<Index>{0, 2500, 3, 0, 900, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}, 100);
+  auto const optimized = emmer::optimize(this->context, source.on_device());
+  expect_kernels({"sparse::tile_product"},
+                 [&] { check_matrix<double>(this->context, optimized, source); });
+}
+
+TEST(EmulatedSpmv64, Assembles) {
+  emmer::Context<Waves64> context;
+  expect_kernels({"sparse::count_entries", "sparse::list_runs", "sparse::assemble_blocks",
+                  "sparse::assemble_slices"},
+                 [&] {
+                   auto triplets =
+                       HostTriplets<>::of(in_blocks(sorted_rows(40, 30, 6), 3, 40), 90, 3);
+                   triplets.add(triplets.i[9], triplets.j[9], 300);
+                   check_assembly<double>(context, triplets.shuffled());
+                 });
 }
 
 TEST(EmulatedSpmv64, SearchesForHeavyBlocksInTwoRounds) {
@@ -70,6 +124,11 @@ TEST(EmulatedStop, InProducts) {
   expect_products_to_stop<Waves64>(Csr(std::vector<Index>(100, 5), 100));
   expect_products_to_stop<Waves64>(Csr(lengths_around_cuts(), 100));
   expect_products_to_stop<Waves64>(Csr(row_lengths(100, 5), 100), /*transposed=*/true);
+}
+
+TEST(EmulatedStop, InProductsInTilesAndBlocks) {
+  expect_products_to_stop<Waves64>(Csr(std::vector<Index>(900, 100), 100));
+  expect_block_products_to_stop<Waves64>(3);
 }
 
 TEST(EmulatedStop, InASegmentedSort) {

@@ -1,12 +1,13 @@
-// A KokkosSparse::CrsMatrix as the matrix, against Kokkos Kernels' own products.
+// The matrices of Kokkos Kernels as ours, against its own products and assembly.
 
 #include <KokkosSparse_BsrMatrix.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_SortCrs.hpp>
 #include <KokkosSparse_spmv.hpp>
 #include <emmer/spmv.hpp>
 
+#include "support/block_checks.hpp"
 #include "support/recorder.hpp"
-#include "support/sparse_checks.hpp"
 
 namespace test {
 namespace {
@@ -62,6 +63,44 @@ TEST_F(KokkosKernelsMatrix, ConvertsAndRefreshes) {
   Kokkos::deep_copy(crs.values, to_device(random_numbers<Complex>(crs.nnz(), 7)));
   emmer::refresh_values(context, adjoint, crs);
   compare(adjoint, "H");
+}
+
+TEST_F(KokkosKernelsMatrix, HasItsRepeatsMergedAsByAssemble) {
+  std::vector<int> rows;
+  source.entries()([&](Index row, Index, Exact) { rows.push_back(static_cast<int>(row)); });
+  auto const plan = emmer::plan_assembly<std::size_t>(context, 300, 200, to_device(rows),
+                                                      to_device(source.columns));
+  auto const ours = emmer::assemble(context, plan, to_device(source.values));
+  Crs const merged = KokkosSparse::sort_and_merge_matrix(crs);
+  EXPECT_EQ(to_host(ours.row_offsets()), to_host(merged.graph.row_map));
+  EXPECT_EQ(to_host(ours.columns()), to_host(merged.graph.entries));
+  compare(ours, "N");
+}
+
+TEST(KokkosKernelsBlocks, GiveTheSameProducts) {
+  using Bsr = KokkosSparse::Experimental::BsrMatrix<double, int, Device, void, int>;
+  using Reals = Kokkos::View<double*, Kokkos::LayoutLeft, Device>;
+  emmer::Context<Space> context{Space{}};
+  for (int const size : {1, 3, 5}) {
+    RandomBsr<double> const source(row_lengths(40, 6), 40, size);
+    Bsr const bsr("bsr", 40, 40, source.blocks.columns.size(), to_device(source.values),
+                  to_device(source.blocks.offsets), to_device(source.blocks.columns), size);
+    emmer::validate(context, bsr);
+    check_diagonal<double>(context, bsr, source);
+    auto const compare = [&](auto const& matrix, char const* mode) {
+      Reals const x = to_device(random_numbers<double>(source.cols, 1));
+      Reals const difference("difference", source.rows);
+      KokkosSparse::spmv(mode, 1.0, bsr, x, 0.0, difference);
+      emmer::spmv(context, 1, matrix, x, -1, difference);
+      for (double const left : to_host(difference)) ASSERT_LT(std::abs(left), 1e-12) << mode;
+    };
+    auto const optimized = emmer::optimize(context, bsr);
+    emmer::refresh_values(context, optimized, bsr);
+    compare(bsr, "N");
+    compare(optimized, "N");
+    compare(emmer::transposed(bsr), "T");
+    compare(emmer::optimize(context, emmer::transposed(bsr)), "T");
+  }
 }
 
 TEST_F(KokkosKernelsMatrix, IsNotCopied) {

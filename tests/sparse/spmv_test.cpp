@@ -1,9 +1,9 @@
 #include <emmer/spmv.hpp>
 #include <numeric>
 
+#include "support/block_checks.hpp"
 #include "support/kernels.hpp"
 #include "support/random_run.hpp"
-#include "support/sparse_checks.hpp"
 
 namespace test {
 namespace {
@@ -97,6 +97,34 @@ TEST_F(Spmv, BalancesAFewHugeRows) {
   RandomCsr<double> const tall(lengths, 100);
   context.settings<emmer::SpmvSettings>().lanes_per_row = 256;
   check_matrix<double>(context, tall.on_device(), tall);
+}
+
+TEST_F(Spmv, MultipliesALargeMatrixInTiles) {
+  if (!emmer::detail::backend::is_gpu<Space>) GTEST_SKIP() << "only a GPU has tiles";
+  auto const lengths = lengths_around_tiles(24 * Index{Space{}.concurrency()});
+  expect_kernels({"sparse::tile_product"}, [&] {
+    check_formats<double>(context,
+                          RandomCsr<double>(std::vector<Index>(Space{}.concurrency(), 27), 5000));
+    RandomCsr<float, int, Index> const reals(lengths, 5000);
+    check_matrix<float>(context, reals.on_device(), reals);
+    RandomCsr<Complex> const complexes(lengths, 5000);
+    check_matrix<Complex>(context, complexes.on_device(), complexes);
+  });
+}
+
+TEST_F(Spmv, PutsAGraphsBusyColumnsFirst) {
+  Pattern const pattern = skewed_graph(20'000, 140'000, 600'000);
+  RandomCsr<double> source(pattern, 140'000);
+  auto const optimized = emmer::optimize(context, source.on_device());
+  EXPECT_EQ(optimized.description(), "CSR, with the busiest columns first");
+  EXPECT_LE(optimized.bytes(), 1.3 * 12 * 600'000);
+  expect_kernels({"sparse::gather_x"}, [&] { check_matrix<double>(context, optimized, source); });
+  source.values = random_numbers<double>(optimized.nnz(), 9);
+  emmer::refresh_values(context, optimized, source.on_device());
+  check_matrix<double>(context, optimized, source, {.stride = 2});
+  check_columns<double>(context, optimized, source.rows, source.cols, source.entries(), {2, false});
+  check_diagonal<double>(context, optimized, source);
+  expect_infinities_in_their_rows(context, optimized, pattern);
 }
 
 TEST_F(Spmv, WorksWithEachNumberOfLanes) {
@@ -261,20 +289,9 @@ TEST_F(Spmv, KeepsAnInfinityInTheRowsThatHaveItsColumn) {
   for (Pattern const& pattern :
        std::vector<Pattern>{banded(1000, 1000, {-1, 0, 1, 50}, 10), uneven,
                             RandomCsr<double>::scattered(row_lengths(1000, 9), 1000)}) {
-    std::vector<double> x(100'000, 1);
-    for (std::size_t column = 0; column < x.size(); column += 37) x[column] = INFINITY;
-    auto const csr = RandomCsr<double>(pattern, std::ssize(x)).on_device();
+    auto const csr = RandomCsr<double>(pattern, 100'000).on_device();
     auto const check = [&](auto const& matrix) {
-      Array<double> const y("y", csr.rows());
-      emmer::spmv(context, 1, matrix, to_device(x), 0, y);
-      auto const found = to_host(y);
-      for (Index row = 0; row < csr.rows(); ++row) {
-        bool const meets =
-            std::ranges::any_of(pattern[row], [](Index column) { return column % 37 == 0; });
-        ASSERT_EQ(std::isfinite(found[row]), !meets) << "row " << row;
-      }
-      emmer::spmv(context, 0, matrix, to_device(x), 0, y);
-      EXPECT_EQ(to_host(y), std::vector<double>(csr.rows()));
+      expect_infinities_in_their_rows(context, matrix, pattern);
     };
     check(csr);
     check(emmer::to_ellpack_r(context, csr));

@@ -16,9 +16,10 @@ struct DenseCase {
   Placement vectors = {};
 };
 
-/// Checks a column-major matrix, and its conjugate transpose, which is row-major.
-template <class Entry, class Scalar = Entry, class On>
-void check_gemv(On& on, DenseCase const& given) {
+/// Calls check(rows, cols, entries, product) for a column-major matrix, and for its conjugate
+/// transpose, which is row-major.
+template <class Entry, class Scalar, class On, class Check>
+void for_both_orders(On& on, DenseCase const& given, Check const& check) {
   SCOPED_TRACE(testing::Message() << given.rows << " x " << given.cols << ", padding "
                                   << given.padding << ", start " << given.start);
   Index const pitch = given.rows * given.step + given.padding;
@@ -37,24 +38,38 @@ void check_gemv(On& on, DenseCase const& given) {
       storage.data() + given.start,
       Kokkos::LayoutStride(given.rows, given.step, given.cols, pitch));
 
-  check_product<Scalar>(
+  check(
       given.rows, given.cols,
       [&](auto const& visit) {
         for_each_entry([&](Index row, Index col, Entry value) { visit(row, col, exact(value)); });
       },
-      given.vectors,
       [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
         emmer::gemv(on, alpha, matrix, x, beta, y);
       });
-  check_product<Scalar>(
+  check(
       given.cols, given.rows,
       [&](auto const& visit) {
         for_each_entry(
             [&](Index i, Index j, Entry value) { visit(j, i, std::conj(exact(value))); });
       },
-      given.vectors,
       [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
         emmer::gemv(on, alpha, emmer::conjugate_transposed(matrix), x, beta, y);
+      });
+}
+
+template <class Entry, class Scalar = Entry, class On>
+void check_gemv(On& on, DenseCase const& given) {
+  for_both_orders<Entry, Scalar>(
+      on, given, [&](Index rows, Index cols, EntryList const& entries, auto const& product) {
+        check_product<Scalar>(rows, cols, entries, given.vectors, product);
+      });
+}
+
+template <class Entry, class Scalar = Entry, class On>
+void check_gemv(On& on, DenseCase const& given, Columns const& vectors) {
+  for_both_orders<Entry, Scalar>(
+      on, given, [&](Index rows, Index cols, EntryList const& entries, auto const& product) {
+        check_columns_with<Scalar>(rows, cols, entries, vectors, product);
       });
 }
 

@@ -86,6 +86,16 @@ inline std::vector<Index> lengths_around_cuts() {
   return lengths;
 }
 
+/// At least so many entries: in rows that a GPU's tiles share by twos and by hundreds, among short
+/// ones and more empty ones than a tile holds.
+inline std::vector<Index> lengths_around_tiles(Index entries) {
+  std::vector<Index> lengths = row_lengths(entries / 20, 20);
+  lengths.insert(lengths.begin() + 100, 13'000, 0);
+  lengths.insert(lengths.begin(), {0, 0, 1504, 1504, 0, 33, 1471, 129, 5000});
+  lengths.insert(lengths.end(), {230'000, 1, 3000, 0, 0, 0, 0, 0});
+  return lengths;
+}
+
 /// Checks `matrix`, which stands for `source`, or for its conjugate transpose.
 template <class Scalar, class On, class Matrix, class Source>
 void check_matrix(On& on, Matrix const& matrix, Source const& source, Placement vectors = {},
@@ -124,58 +134,13 @@ void check_transposed(On& on, Source const& source, Placement vectors = {}) {
   check_matrix<Scalar>(on, emmer::optimize(on, matrix), source, vectors, true);
 }
 
-/// How the vectors of a rank-2 x or y lie.
-struct Columns {
-  Index count;
-  bool side_by_side;
-  Index padding = 0;
-  Index start = 0;
-
-  Kokkos::LayoutStride layout(Index length) const {
-    return side_by_side ? Kokkos::LayoutStride(length, count + padding, count, 1)
-                        : Kokkos::LayoutStride(length, 1, count, length + padding);
-  }
-  Index place(Index length, Index i, Index vector) const {
-    return start +
-           (side_by_side ? i * (count + padding) + vector : vector * (length + padding) + i);
-  }
-  Index size(Index length) const { return start + (length + padding) * (count + padding); }
-};
-
-/// Checks a product with several vectors, as one with a block-diagonal matrix. The padding of y
-/// must stay as it was, and that of x is never used.
 template <class Scalar, class On, class Matrix>
 void check_columns(On& on, Matrix const& matrix, Index rows, Index cols, EntryList const& entries,
                    Columns const& given) {
-  SCOPED_TRACE(testing::Message() << given.count << " vectors, side by side " << given.side_by_side
-                                  << ", padding " << given.padding << ", start " << given.start);
-  EntryList const blocks = [&](auto const& visit) {
-    for (Index vector = 0; vector < given.count; ++vector) {
-      entries([&](Index i, Index j, Exact value) {
-        visit(given.place(rows, i, vector), given.place(cols, j, vector), value);
-      });
-    }
-  };
-  std::vector<bool> is_output(given.size(rows));
-  for (Index i = 0; i < rows * given.count; ++i)
-    is_output[given.place(rows, i % rows, i / rows)] = true;
-
-  check_product<Scalar>(
-      given.size(rows), given.size(cols), blocks, {},
-      [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
-        using Vectors = Kokkos::View<Scalar**, Kokkos::LayoutStride, Memory>;
-        auto const before = to_host(y);
-        emmer::spmv(on, alpha, matrix,
-                    typename Vectors::const_type(x.data() + given.start, given.layout(cols)), beta,
-                    Vectors(y.data() + given.start, given.layout(rows)));
-        auto after = to_host(y);
-        for (std::size_t i = 0; i < after.size(); ++i) {
-          if (is_output[i]) continue;
-          ASSERT_TRUE(same_bits(after[i], before[i])) << "padding " << i << " was written";
-          if (beta != Scalar(1)) after[i] = beta == Scalar(0) ? Scalar(0) : beta * before[i];
-        }
-        Kokkos::deep_copy(Array<Scalar>(y.data(), y.size()), to_device(after));
-      });
+  check_columns_with<Scalar>(rows, cols, entries, given,
+                             [&](Scalar alpha, auto const& x, Scalar beta, auto const& y) {
+                               emmer::spmv(on, alpha, matrix, x, beta, y);
+                             });
 }
 
 }  // namespace test

@@ -2,7 +2,7 @@
 
 // Checks that a call which does not wait stops the program on bad device data, with a message.
 
-#include "support/sparse_checks.hpp"
+#include "support/block_checks.hpp"
 
 namespace test {
 
@@ -44,6 +44,18 @@ void expect_products_to_stop(Csr const& source, bool transposed = false) {
       auto const matrix = spoilt(source, mistake);
       transposed ? emmer::spmv(On{}, 1, emmer::transposed(matrix), y, 0, x)
                  : emmer::spmv(On{}, 1, matrix, x, 0, y);
+    });
+  }
+}
+
+template <class On>
+void expect_block_products_to_stop(int size) {
+  for (Mistake const& mistake : mistakes) {
+    expect_stop(std::string("emmer::spmv: ") + mistake.first, [&] {
+      RandomBsr<double> source(row_lengths(60, 3), 20, size);
+      mistake.second(source.blocks);
+      emmer::spmv(On{}, 1, source.on_device(), Array<double>("x", source.cols), 0,
+                  Array<double>("y", source.rows));
     });
   }
 }

@@ -73,6 +73,18 @@ struct TeamFunctor {
   }
 };
 
+/// NVIDIA's scratch is taken from the L1 cache. A kernel that needs that more than it needs threads
+/// says for what share of those there should be scratch.
+template <class Kernel, class Policy>
+auto with_occupancy(Policy const& policy) {
+  if constexpr (requires { requires Kernel::scratch_percent > 0; }) {
+    return Kokkos::Experimental::prefer(
+        policy, Kokkos::Experimental::DesiredOccupancy{Kernel::scratch_percent});
+  } else {
+    return policy;
+  }
+}
+
 template <class Space>
 struct TeamLauncher {
   static int offered_scratch_bytes() {
@@ -97,7 +109,8 @@ struct TeamLauncher {
     for (Index first = 0; first < teams; first += max_teams) {
       Policy policy(space, static_cast<int>(lesser(teams - first, max_teams)), threads);
       policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + padding));
-      Kokkos::parallel_for(label, policy, TeamFunctor<Kernel>{kernel, first, scratch_bytes});
+      Kokkos::parallel_for(label, with_occupancy<Kernel>(policy),
+                           TeamFunctor<Kernel>{kernel, first, scratch_bytes});
     }
   }
 };

@@ -23,6 +23,12 @@ Kokkos::View<T*, Memory> allocate(Space const& space, std::string const& label, 
   }
 }
 
+template <class Space, class T, class Memory>
+void allocate_array(Space const& space, char const* label, Kokkos::View<T*, Memory>& array,
+                    Index count) {
+  array = allocate<T, Memory>(space, label, count);
+}
+
 template <class T, class Space>
 Kokkos::View<T*, typename Space::memory_space> zeros(Space const& space, std::string const& label,
                                                      Index count) {

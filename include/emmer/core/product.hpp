@@ -74,6 +74,22 @@ struct Operands {
   }
 };
 
+/// The columns of an x and a y of rank 2.
+template <class Scalar>
+struct VectorSet {
+  Operands<Scalar> operands;  ///< Of the first.
+  Index count = 1;
+  Index x_step = 0;
+  Index y_step = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Operands<Scalar> vector(Index i) const {
+    Operands<Scalar> moved = operands;
+    moved.x.data += i * x_step;
+    moved.y.data += i * y_step;
+    return moved;
+  }
+};
+
 /// The checks on the types of a product with a matrix of `Entry`, but for the ranks.
 template <class Space, class Entry, class Alpha, class X, class Beta, class Y>
 KOKKOS_FUNCTION constexpr auto check_product_types() {
@@ -110,6 +126,20 @@ void check_vectors(char const* function, Index rows, Index cols, X const& x, Y c
           extent_of(x, axis), " and ", extent_of(y, axis));
   require_apart(function, "x", x, "y", y);
   require_distinct_elements(function, "y", y);
+}
+
+/// The same for an x and a y of rank 1, or with a vector in each column.
+template <class Alpha, class X, class Beta, class Y>
+VectorSet<ScalarOf<ElementOf<Y>>> checked_vectors(char const* function, Index rows, Index cols,
+                                                  Alpha alpha, X const& x, Beta beta, Y const& y) {
+  check_vectors(function, rows, cols, x, y);
+  if constexpr (rank_of<X> == 2) {
+    require(extent_of(x, 1) == extent_of(y, 1), function, "x has ", extent_of(x, 1),
+            " columns but y has ", extent_of(y, 1));
+    return {operands_of(alpha, x, beta, y), extent_of(x, 1), stride_of(x, 1), stride_of(y, 1)};
+  } else {
+    return {operands_of(alpha, x, beta, y)};
+  }
 }
 
 /// y = beta y: the whole product where alpha is 0 or the matrix has no entries.

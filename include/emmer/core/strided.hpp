@@ -36,6 +36,11 @@ KOKKOS_FUNCTION Index stride_of(View const& view, int axis = 0) {
   return static_cast<Index>(view.stride(axis));
 }
 
+template <AnyView... Views>
+Index bytes_in(Views const&... views) {
+  return (static_cast<Index>(views.size() * sizeof(ElementOf<Views>)) + ...);
+}
+
 template <AnyView View, class T = typename View::value_type>
 KOKKOS_FUNCTION Strided<T> strided(View const& view) {
   return {view.data(), extent_of(view) > 1 ? stride_of(view) : 1};

@@ -8,6 +8,8 @@
 #define EMMER_GEMV_INSTANCES(linkage, Scalar)                                                     \
   linkage template void multiply(DefaultContext&, GemvSettings const&, Matrix<Scalar> const&,     \
                                  Operands<Scalar> const&);                                        \
+  linkage template void multiply(DefaultContext&, GemvSettings const&, Matrix<Scalar> const&,     \
+                                 VectorSet<Scalar> const&);                                       \
   linkage template void multiply(DefaultContext&, Matrix<Scalar> const&, Operands<Scalar> const&, \
                                  BatchStrides const&)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -8,9 +8,11 @@
 #include "emmer/dense/cpu/interleaved.hpp"
 #include "emmer/dense/cpu/small.hpp"
 #include "emmer/dense/cpu/splits.hpp"
+#include "emmer/dense/cpu/vectors.hpp"
 #include "emmer/dense/gpu/gemv.hpp"
 #include "emmer/dense/gpu/interleaved.hpp"
 #include "emmer/dense/gpu/staged.hpp"
+#include "emmer/dense/gpu/vectors.hpp"
 #include "emmer/dense/matrix.hpp"
 #include "emmer/primitives/launch.hpp"
 
@@ -26,6 +28,22 @@ void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entr
     gemv_gpu(context, settings, matrix, operands, Unbatched{});
   } else {
     gemv_cpu(context, settings, matrix, operands);
+  }
+}
+
+template <class Space, class Entry, class Scalar>
+void multiply(Context<Space>& context, GemvSettings const& settings, Matrix<Entry> const& matrix,
+              VectorSet<Scalar> const& vectors) {
+  if (vectors.count == 0 || matrix.rows == 0) return;
+  if (vectors.count == 1) {
+    multiply(context, settings, matrix, vectors.operands);
+  } else if (matrix.cols == 0 || is_zero(vectors.operands.alpha)) {
+    launch_elements(context.space(), "emmer::dense::scale", vectors.count * matrix.rows,
+                    scale_vectors(vectors.operands, matrix.rows, vectors.count, vectors.y_step));
+  } else if constexpr (backend::is_gpu<Space>) {
+    multiply_vectors_gpu(context, matrix, vectors);
+  } else {
+    multiply_vectors_cpu(context, matrix, vectors);
   }
 }
 

@@ -9,24 +9,31 @@
 #include "emmer/core/context.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/transposed.hpp"
+#include "emmer/sparse/bsr/arrays.hpp"
 #include "emmer/sparse/csr/arrays.hpp"
 #include "emmer/sparse/snapshot.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
+/// A matrix that shares the user's Views, as a snapshot does not.
 template <class Matrix>
-inline constexpr bool is_transposed_csr = false;
-template <AnyCsr Matrix>
-inline constexpr bool is_transposed_csr<Transposed<Matrix>> = true;
+concept CsrOrBsr = AnyCsr<Matrix> || AnyBsr<Matrix>;
 
-/// A CSR matrix, transposed or not.
 template <class Matrix>
-concept CsrArgument = AnyCsr<Matrix> || is_transposed_csr<Matrix>;
+inline constexpr bool is_transposed = false;
+template <CsrOrBsr Matrix>
+inline constexpr bool is_transposed<Transposed<Matrix>> = true;
 
-template <CsrArgument Matrix>
+/// One of those, transposed or not.
+template <class Matrix>
+concept MatrixArgument = CsrOrBsr<Matrix> || is_transposed<Matrix>;
+
+template <MatrixArgument Matrix>
 auto stored(Matrix const& matrix) {
-  if constexpr (is_transposed_csr<Matrix>) {
-    return as_csr(matrix.matrix);
+  if constexpr (is_transposed<Matrix>) {
+    return stored(matrix.matrix);
+  } else if constexpr (AnyBsr<Matrix>) {
+    return as_bsr(matrix);
   } else {
     return as_csr(matrix);
   }
@@ -37,13 +44,13 @@ Matrix const& stored(Matrix const& matrix) {
   return matrix;
 }
 
-/// The CsrMatrix or the snapshot behind an argument.
+/// The CsrMatrix, the BsrMatrix or the snapshot behind an argument.
 template <class Matrix>
 using StoredMatrix = std::remove_cvref_t<decltype(sparse::stored(std::declval<Matrix const&>()))>;
 
-template <CsrArgument Matrix>
+template <MatrixArgument Matrix>
 Operation operation_of(Matrix const& matrix) {
-  if constexpr (is_transposed_csr<Matrix>) {
+  if constexpr (is_transposed<Matrix>) {
     return matrix.conjugated ? Operation::conjugate_transposed : Operation::transposed;
   } else {
     return Operation::plain;
@@ -59,13 +66,13 @@ void require_transposable(char const* function, CsrArrays<Entry, Ordinal, Offset
 }
 
 template <class Matrix>
-concept SparseMatrix = CsrArgument<Matrix> || AnySnapshot<Matrix>;
+concept SparseMatrix = MatrixArgument<Matrix> || AnySnapshot<Matrix>;
 
 /// A `Format` with the types of `Matrix`, in the memory of `On`.
 template <template <class, class, class, class> class Format, class On, class Matrix,
-          class Csr = StoredMatrix<Matrix>>
+          class Source = StoredMatrix<Matrix>>
 using Converted =
-    Format<std::remove_const_t<typename Csr::value_type>, typename SpaceOf<On>::memory_space,
-           typename Csr::ordinal_type, typename Csr::offset_type>;
+    Format<std::remove_const_t<typename Source::value_type>, typename SpaceOf<On>::memory_space,
+           typename Source::ordinal_type, typename Source::offset_type>;
 
 }  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -4,8 +4,13 @@
 #include "emmer/core/context.hpp"
 #include "emmer/primitives/launch.hpp"
 #include "emmer/sparse/arguments.hpp"
+#include "emmer/sparse/bsr/product_cpu.hpp"
+#include "emmer/sparse/bsr/product_gpu.hpp"
+#include "emmer/sparse/bsr/transpose.hpp"
+#include "emmer/sparse/csr/busy_columns.hpp"
 #include "emmer/sparse/csr/product_cpu.hpp"
 #include "emmer/sparse/csr/product_gpu.hpp"
+#include "emmer/sparse/csr/tiled_product_gpu.hpp"
 #include "emmer/sparse/csr/transpose.hpp"
 #include "emmer/sparse/sell/product_cpu.hpp"
 #include "emmer/sparse/sell/product_gpu.hpp"
@@ -14,9 +19,9 @@
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
-template <class Csr>
+template <class Arrays>
 struct TransposedArrays {
-  Csr csr;
+  Arrays source;
   bool conjugated;
 };
 
@@ -24,38 +29,61 @@ template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
 void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& settings,
                  CsrArrays<Entry, Ordinal, Offset> const& csr, Vectors const& vectors) {
   if constexpr (backend::is_gpu<Space>) {
+    if constexpr (Vectors::contiguous) {
+      // Tiles are the quicker, but take two more launches.
+      if (csr.nnz >= 20 * backend::resident_threads(context.space()))
+        return multiply_tiles_gpu<ForAnyMatrix>(context, csr, vectors);
+    }
     multiply_csr_gpu(context, settings, csr, vectors);
   } else {
     multiply_csr_cpu(context, csr, vectors);
   }
 }
 
-template <class Space, class Csr, class Vectors>
-void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& settings,
-                 TransposedArrays<Csr> const& matrix, Vectors const& vectors) {
+template <class Space, class Entry, class Ordinal, class Offset, class Vectors>
+void run_kernels(Context<Space>& context, SpmvSettings const& /*settings*/,
+                 BsrArrays<Entry, Ordinal, Offset> const& bsr, Vectors const& vectors) {
   if constexpr (backend::is_gpu<Space>) {
-    multiply_transposed_gpu(context, settings, matrix.csr, matrix.conjugated, vectors);
+    multiply_blocks_gpu(context.space(), bsr, vectors);
   } else {
-    multiply_transposed_cpu(context, matrix.csr, matrix.conjugated, vectors);
+    multiply_blocks_cpu(context.space(), bsr, vectors);
+  }
+}
+
+template <class Space, class Arrays, class Vectors>
+void run_kernels(Context<Space>& context, [[maybe_unused]] SpmvSettings const& settings,
+                 TransposedArrays<Arrays> const& matrix, Vectors const& vectors) {
+  if constexpr (requires { matrix.source.blocks; }) {
+    multiply_transposed_blocks(context, matrix.source, matrix.conjugated, vectors);
+  } else if constexpr (backend::is_gpu<Space>) {
+    multiply_transposed_gpu(context, settings, matrix.source, matrix.conjugated, vectors);
+  } else {
+    multiply_transposed_cpu(context, matrix.source, matrix.conjugated, vectors);
   }
 }
 
 template <class Space, class Entry, class Memory, class Ordinal, class Offset, class Vectors>
 void run_kernels(Context<Space>& context, SpmvSettings const& settings,
                  Storage<Entry, Memory, Ordinal, Offset> const& storage, Vectors const& vectors) {
-  if (!storage.has_slices()) return run_kernels(context, settings, storage.rest(), vectors);
-  // The rest's workspace comes first, so that a failure to allocate it leaves y as it was.
-  bool const has_rest = storage.counts.rest_entries > 0;
-  if constexpr (backend::is_gpu<Space>) {
-    if (has_rest) reserve_cuts(context, storage.rest().nnz, vectors);
-    multiply_slices_gpu(context.space(), settings, storage.sliced(), vectors);
-  } else {
-    if (has_rest) reserve_carries(context, vectors);
-    multiply_slices_cpu(context.space(), storage.sliced(), vectors);
+  if (storage.has_blocks()) return run_kernels(context, settings, storage.blocks.arrays(), vectors);
+  auto const rest = storage.rest();
+  if constexpr (backend::is_gpu<Space> && Vectors::contiguous) {
+    if (storage.tile_bounds.size() > 0)
+      return multiply_tiles_gpu<ForGraphs>(context, rest, vectors, storage.tile_bounds.data());
   }
-  // Lanes that suit the slices would be too few for the over-long rows.
-  SpmvSettings const for_rest{.entries_per_lane = settings.entries_per_lane};
-  if (has_rest) run_kernels(context, for_rest, storage.rest(), adding(vectors));
+  if (!storage.has_slices()) return run_kernels(context, settings, rest, vectors);
+  // The rest's workspace comes first, so that a failure to allocate it leaves y as it was.
+  if constexpr (backend::is_gpu<Space>) {
+    if (rest.nnz > 0) reserve_cuts(context, rest.nnz, vectors);
+    multiply_slices_gpu(context.space(), settings, storage.sliced(), vectors);
+    // Lanes that suit the slices would be too few for the over-long rows.
+    SpmvSettings const for_rest{.entries_per_lane = settings.entries_per_lane};
+    if (rest.nnz > 0) multiply_csr_gpu(context, for_rest, rest, adding(vectors));
+  } else {
+    if (rest.nnz > 0) reserve_carries(context, vectors);
+    multiply_slices_cpu(context.space(), storage.sliced(), vectors);
+    if (rest.nnz > 0) multiply_csr_cpu(context, rest, adding(vectors));
+  }
 }
 
 /// Whether each bundle of x is one load.
@@ -91,17 +119,13 @@ struct ReducedMatrix {
   bool is_contiguous;
 };
 
-/// Only with `Many` may there be more than one vector.
 template <bool Many, class Space, class Matrix, class Scalar>
-void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix const& matrix,
-              VectorSet<Scalar> const& set) {
+void multiply_vectors(Context<Space>& context, SpmvSettings const& settings, Matrix const& matrix,
+                      VectorSet<Scalar> const& set) {
   auto const run = [&](auto const& vectors) {
     run_kernels(context, settings, matrix.arrays, vectors);
   };
-  if (matrix.nnz == 0 || set.count == 0 || is_zero(set.operands.alpha)) {
-    launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
-                    scale_vectors(set.operands, matrix.rows, set.count, set.y_step));
-  } else if (set.count > 1) {
+  if (set.count > 1) {
     // A GPU thread has registers for 32 bytes of sums, and a CPU reads x by cache lines.
     constexpr int width = backend::is_gpu<Space> ? lesser<int>(32 / sizeof(Scalar), 4)
                                                  : lesser<int>(64 / sizeof(Scalar), 8);
@@ -111,6 +135,27 @@ void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix cons
   } else {
     run(OneVector<Scalar, false>{set.operands});
   }
+}
+
+/// Only with `Many` may there be more than one vector.
+template <bool Many, class Space, class Matrix, class Scalar>
+void multiply(Context<Space>& context, SpmvSettings const& settings, Matrix const& matrix,
+              VectorSet<Scalar> const& set) {
+  if (matrix.nnz == 0 || set.count == 0 || is_zero(set.operands.alpha)) {
+    launch_elements(context.space(), "emmer::sparse::scale", matrix.rows * set.count,
+                    scale_vectors(set.operands, matrix.rows, set.count, set.y_step));
+    return;
+  }
+  if constexpr (requires { matrix.arrays.original_columns; }) {
+    if (auto const& originals = matrix.arrays.original_columns; originals.size() > 0) {
+      HeldArrays held(context);
+      auto* const copy = held.template take<Scalar>(extent_of(originals) * set.count);
+      multiply_vectors<Many>(context, settings, matrix,
+                             in_new_order(context.space(), set, originals, copy));
+      return;
+    }
+  }
+  multiply_vectors<Many>(context, settings, matrix, set);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA::sparse

@@ -6,6 +6,7 @@
 
 namespace emmer {
 
+/// Blocks, and the tiles of a large or an uneven CSR matrix, ignore these.
 struct SpmvSettings {
   /// The GPU threads that share a row: a power of two up to 256, of which slices use 8 at most. The
   /// default, 0, chooses from the mean row length and the number of rows.

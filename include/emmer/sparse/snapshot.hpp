@@ -11,7 +11,7 @@
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/plain_text.hpp"
-#include "emmer/sparse/sell/storage.hpp"
+#include "emmer/sparse/storage.hpp"
 
 namespace emmer {
 namespace detail::formats {
@@ -80,7 +80,13 @@ class OptimizedMatrix : public detail::formats::Snapshot<Value, MemorySpace, Ord
   /// The format that was chosen, in a line for people to read.
   std::string description() const {
     auto const& storage = storage_of(*this);
-    if (!storage.has_slices()) return "CSR";
+    if (auto const& blocks = storage.blocks; storage.has_blocks()) {
+      return detail::plain_text("BSR: ", blocks.columns.size(), " blocks of ", blocks.size, " x ",
+                                blocks.size, ", which lack ",
+                                detail::extent_of(blocks.values) - storage.nnz, " entries");
+    }
+    if (!storage.has_slices())
+      return storage.original_columns.size() > 0 ? "CSR, with the busiest columns first" : "CSR";
     auto const& counts = storage.counts;
     return detail::plain_text("sliced ELL, ", storage.order.size() > 0 ? "sorted" : "unsorted",
                               ": ", storage.slices.size(), " slices, ", counts.diagonal_slices,

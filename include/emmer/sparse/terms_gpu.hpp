@@ -6,6 +6,7 @@
 
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/team.hpp"
+#include "emmer/sparse/csr/arrays.hpp"
 #include "emmer/sparse/settings.hpp"
 #include "emmer/sparse/vectors.hpp"
 
@@ -17,6 +18,26 @@ inline constexpr int product_threads = max_lanes_per_row;
 /// several at once hide the two latencies.
 template <class Sum>
 inline constexpr int entries_in_flight = sizeof(Sum) <= 16 ? 4 : 2;
+
+struct StopOnBadOffsets {
+  KOKKOS_FUNCTION void operator()() const {
+    backend::stop_kernel("emmer::spmv: " EMMER_BAD_OFFSETS);
+  }
+};
+
+struct StopOnBadColumn {
+  KOKKOS_FUNCTION void operator()() const {
+    backend::stop_kernel("emmer::spmv: " EMMER_BAD_COLUMN);
+  }
+};
+
+/// An array from its element `first` on. With its origin hidden, the compiler keeps this address,
+/// where it would work out each element's from the array's start.
+template <bool Contiguous, class T>
+KOKKOS_FORCEINLINE_FUNCTION Strided<T> from_element(Strided<T> array, Index first) {
+  return {backend::opaque_address(&array.template at<Contiguous>(first)),
+          Contiguous ? 1 : array.stride};
+}
 
 struct NoOp {
   KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}

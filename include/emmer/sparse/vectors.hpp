@@ -55,22 +55,6 @@ KOKKOS_FORCEINLINE_FUNCTION Bundle<Scalar, Width> times(Entry const& entry,
   return x;
 }
 
-/// The columns of an x and a y of rank 2.
-template <class Scalar>
-struct VectorSet {
-  Operands<Scalar> operands;  ///< Of the first.
-  Index count = 1;
-  Index x_step = 0;
-  Index y_step = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION Operands<Scalar> vector(Index i) const {
-    Operands<Scalar> moved = operands;
-    moved.x.data += i * x_step;
-    moved.y.data += i * y_step;
-    return moved;
-  }
-};
-
 /// At least `Width` vectors. If `Packed`, a bundle of x is one backend::load_pack.
 template <class Scalar, int Width, bool Packed>
 struct ManyVectors : VectorSet<Scalar> {
@@ -109,6 +93,13 @@ struct ManyVectors : VectorSet<Scalar> {
       if (i >= repeated) this->vector(i).update(row, sum.element[i]);
     }
   }
+};
+
+/// A thread's or a team's part of a row that it does not finish.
+template <class Sum>
+struct Carry {
+  Index row;  ///< Negative for none.
+  Sum sum;
 };
 
 /// The same vectors, for a product that adds to what an earlier one left in y.

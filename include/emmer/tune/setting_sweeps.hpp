@@ -43,13 +43,14 @@ Workloads<Space> ffts_of(std::vector<Index> const& single, std::vector<Index> co
 
 template <class Space>
 Workloads<Space> sparse_products() {
-  return {spmv_workload<Space, double>(1 << 21, {7, 7, 7}),
-          spmv_workload<Space, double>(1 << 20, {8, 24, 1024}),
-          spmv_workload<Space, double>(1 << 19, {27, 27, 27}),
-          spmv_workload<Space, double>(1 << 18, {40, 80, 4096}),
+  // Larger matrices go in tiles, which no setting changes.
+  return {spmv_workload<Space, double>(1 << 19, {7, 7, 7}),
+          spmv_workload<Space, double>(1 << 18, {8, 24, 1024}),
+          spmv_workload<Space, double>(1 << 17, {27, 27, 27}),
+          spmv_workload<Space, double>(1 << 16, {40, 80, 4096}),
           spmv_workload<Space, double>(1 << 16, {2, 12, 1 << 16}),
-          spmv_workload<Space, float>(1 << 21, {4, 14, 256}),
-          spmv_workload<Space, float>(1 << 19, {30, 50, 128}),
+          spmv_workload<Space, float>(1 << 19, {4, 14, 256}),
+          spmv_workload<Space, float>(1 << 16, {30, 50, 128}),
           spmv_workload<Space, float>(1 << 14, {130, 200, 1 << 14})};
 }
 

@@ -146,6 +146,15 @@ KOKKOS_FORCEINLINE_FUNCTION void release_increment(unsigned* counter) {
                : "memory");
 }
 
+KOKKOS_FORCEINLINE_FUNCTION unsigned release_increment_modulo(unsigned* counter, unsigned count) {
+  unsigned held = 0;
+  asm volatile("atom.release.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(held)
+               : "l"(__cvta_generic_to_global(counter)), "r"(count - 1)
+               : "memory");
+  return held;
+}
+
 KOKKOS_FORCEINLINE_FUNCTION void acquire_for_coherent_loads() {}
 
 /// Under a condition, a load of integers would be waited for at once, to be moved into reals.

@@ -139,6 +139,12 @@ KOKKOS_FORCEINLINE_FUNCTION void release_increment(unsigned* counter) {
   Kokkos::atomic_inc(counter);
 }
 
+/// The same, as increment_modulo.
+KOKKOS_FORCEINLINE_FUNCTION unsigned release_increment_modulo(unsigned* counter, unsigned count) {
+  Kokkos::memory_fence();
+  return increment_modulo(counter, count);
+}
+
 /// After polling such a counter. It lets load_coherent_number see what was released.
 KOKKOS_FORCEINLINE_FUNCTION void acquire_for_coherent_loads() {
   Kokkos::memory_fence();

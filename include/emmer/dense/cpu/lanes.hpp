@@ -18,20 +18,12 @@
 #include "emmer/core/complex.hpp"
 #include "emmer/core/product.hpp"
 #include "emmer/core/strided.hpp"
+#include "emmer/primitives/constant.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::dense {
 
 /// The rows whose sums are added up together.
 inline constexpr int row_group = simd::sums_at_once;
-
-/// Calls run(count) with `count`, from 1 to `Most`, as a compile-time constant.
-template <int Most, class Run>
-EMMER_HOST_INLINE void with_constant(Index count, Run const& run) {
-  if constexpr (Most > 1) {
-    if (count < Most) return with_constant<Most - 1>(count, run);
-  }
-  run(std::integral_constant<int, Most>{});
-}
 
 /// For entries that are not contiguous, and for CPUs without vectors.
 template <class Entry, class Scalar>

@@ -81,7 +81,7 @@ template <class Space, class Value, class Memory, class Ordinal, class Offset>
 void write_file(Space const& space, std::filesystem::path const& path,
                 CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   try {
-    sparse::validate_csr("validate", space, matrix);
+    sparse::validate_pattern("validate", space, sparse::arrays_of(matrix), /*of_blocks=*/false);
   } catch (std::invalid_argument const& fault) {
     refuse("write_matrix_market", path.string(), ": the matrix is invalid (", fault.what(), ")");
   }

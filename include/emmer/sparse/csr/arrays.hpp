@@ -76,13 +76,20 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 
 using namespace formats;
 
+/// None, for a matrix of no rows that has none.
+template <class Matrix>
+KOKKOS_FUNCTION Strided<typename Matrix::offset_type const> offsets_of(Matrix const& matrix) {
+  if (matrix.row_offsets().size() == 0) return {};
+  return strided(matrix.row_offsets());
+}
+
 template <class Value, class Memory, class Ordinal, class Offset>
 KOKKOS_FUNCTION CsrArrays<ScalarOf<Value>, Ordinal, Offset> arrays_of(
     CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
   return {matrix.rows(),
           matrix.cols(),
           matrix.nnz(),
-          strided(matrix.row_offsets()),
+          offsets_of(matrix),
           strided(matrix.columns()),
           {as_scalars(matrix.values().data()), strided(matrix.values()).stride}};
 }
@@ -93,18 +100,21 @@ KOKKOS_FUNCTION CsrMatrix<Value, Memory, Ordinal, Offset> const& as_csr(
   return matrix;
 }
 
-/// A KokkosSparse::CrsMatrix, known by its members so that Kokkos Kernels need not be there. Its
-/// BsrMatrix has these members too, with another meaning.
+/// A CrsMatrix or BsrMatrix of Kokkos Kernels, known by its members so that it need not be there.
 template <class Matrix>
-concept KokkosKernelsCrs = requires(Matrix const& matrix) {
+concept KokkosKernelsMatrix = requires(Matrix const& matrix) {
   matrix.numRows();
   matrix.numCols();
   matrix.graph.row_map;
   matrix.graph.entries;
   matrix.values;
-} && !requires(Matrix const& matrix) { matrix.blockDim(); };
+};
 
-template <KokkosKernelsCrs Matrix>
+template <class Matrix>
+concept HasBlocks = requires(Matrix const& matrix) { matrix.blockDim(); };
+
+template <KokkosKernelsMatrix Matrix>
+  requires(!HasBlocks<Matrix>)
 KOKKOS_FUNCTION
     CsrMatrix<typename Matrix::value_type, typename Matrix::memory_space,
               typename Matrix::non_const_ordinal_type, typename Matrix::non_const_size_type>

@@ -13,6 +13,33 @@
 #include "emmer/core/strided.hpp"
 
 namespace emmer {
+namespace detail {
+
+/// What a CsrMatrix and a BsrMatrix ask of their Views' types.
+template <class Value, class MemorySpace, class Ordinal, class Offset, class Offsets, class Columns,
+          class Values>
+KOKKOS_FUNCTION constexpr auto check_sparse_views() {
+  static_assert(
+      rank_of<Offsets> == 1 && rank_of<Columns> == 1 && rank_of<Values> == 1,
+      "emmer: a BsrMatrix's or a CsrMatrix's offsets, columns and values must have rank 1.");
+  static_assert(
+      std::is_same_v<ElementOf<Offsets>, Offset> && std::is_same_v<ElementOf<Columns>, Ordinal>,
+      "emmer: a BsrMatrix's or a CsrMatrix's columns and offsets must have its Ordinal and Offset "
+      "types, which "
+      "default to int; write its class with no template arguments to take the Views' types.");
+  static_assert(std::is_same_v<typename Values::value_type, Value> ||
+                    std::is_same_v<typename Values::value_type const, Value>,
+                "emmer: a BsrMatrix's or a CsrMatrix's values must have its Value type, which is "
+                "const if they are.");
+  static_assert(
+      Kokkos::SpaceAccessibility<MemorySpace, typename Offsets::memory_space>::assignable &&
+          Kokkos::SpaceAccessibility<MemorySpace, typename Columns::memory_space>::assignable &&
+          Kokkos::SpaceAccessibility<MemorySpace, typename Values::memory_space>::assignable,
+      "emmer: a BsrMatrix's or a CsrMatrix's offsets, columns and values must be in its memory "
+      "space.");
+}
+
+}  // namespace detail
 
 /// A sparse matrix in compressed rows, with indices from 0. It shares its Views, and so do its
 /// copies. A row's columns may come in any order, and repeated ones add up.
@@ -38,21 +65,7 @@ class CsrMatrix {
                             Columns const& columns, Values const& values)
       : rows_(rows), cols_(cols) {
     using namespace detail;
-    static_assert(rank_of<Offsets> == 1 && rank_of<Columns> == 1 && rank_of<Values> == 1,
-                  "emmer: a CsrMatrix's offsets, columns and values must have rank 1.");
-    static_assert(
-        std::is_same_v<ElementOf<Offsets>, Offset> && std::is_same_v<ElementOf<Columns>, Ordinal>,
-        "emmer: a CsrMatrix's columns and offsets must have its Ordinal and Offset types, which "
-        "default to int; write CsrMatrix with no template arguments to take the Views' types.");
-    static_assert(
-        std::is_same_v<typename Values::value_type, Value> ||
-            std::is_same_v<typename Values::value_type const, Value>,
-        "emmer: a CsrMatrix's values must have its Value type, which is const if they are.");
-    static_assert(
-        Kokkos::SpaceAccessibility<MemorySpace, typename Offsets::memory_space>::assignable &&
-            Kokkos::SpaceAccessibility<MemorySpace, typename Columns::memory_space>::assignable &&
-            Kokkos::SpaceAccessibility<MemorySpace, typename Values::memory_space>::assignable,
-        "emmer: a CsrMatrix's offsets, columns and values must be in its memory space.");
+    check_sparse_views<Value, MemorySpace, Ordinal, Offset, Offsets, Columns, Values>();
     Index const offsets = extent_of(row_offsets);
     KOKKOS_IF_ON_HOST((check_extents(offsets, extent_of(columns), extent_of(values));))
     KOKKOS_IF_ON_DEVICE(

@@ -153,13 +153,6 @@ PathPoint point_after(Csr const& csr, Index steps) {
   return {row, splits ? steps - row : csr.start(row)};
 }
 
-/// A thread's part of a row that it does not finish.
-template <class Sum>
-struct Carry {
-  Index row;  ///< Negative for none.
-  Sum sum;
-};
-
 template <class Space, class Vectors>
 Carry<typename Vectors::Sum>* reserve_carries(Context<Space>& context, Vectors const& vectors) {
   return workspace<Carry<typename Vectors::Sum>>(

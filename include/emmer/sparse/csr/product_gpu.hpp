@@ -17,21 +17,10 @@
 #include "emmer/primitives/offsets.hpp"
 #include "emmer/primitives/team_sums.hpp"
 #include "emmer/sparse/csr/arrays.hpp"
+#include "emmer/sparse/csr/terms_in_scratch.hpp"
 #include "emmer/sparse/terms_gpu.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
-
-struct StopOnBadOffsets {
-  KOKKOS_FUNCTION void operator()() const {
-    backend::stop_kernel("emmer::spmv: " EMMER_BAD_OFFSETS);
-  }
-};
-
-struct StopOnBadColumn {
-  KOKKOS_FUNCTION void operator()() const {
-    backend::stop_kernel("emmer::spmv: " EMMER_BAD_COLUMN);
-  }
-};
 
 /// Where the parts of rows that cuts pass through meet. Cuts count from 1.
 template <class Sum>
@@ -55,11 +44,10 @@ struct Cuts {
     Index const first = cut_up_to(row.begin) + 1;
     Index const last = cut_up_to(row.end - 1);
     (row.begin < piece.begin ? parts[cut_up_to(piece.begin)].after : parts[first].before) = sum;
-    Kokkos::memory_fence();
-    if (Kokkos::atomic_fetch_add(arrivals + first, 1U) <= last - first) return false;
+    auto const others = static_cast<unsigned>(last - first + 1);
+    if (backend::release_increment_modulo(arrivals + first, others + 1) < others) return false;
 
-    arrivals[first] = 0;
-    Kokkos::memory_fence();
+    backend::acquire_for_coherent_loads();
     sum = backend::load_coherent(&parts[first].before);
     for (Index cut = first; cut <= last; ++cut) sum += backend::load_coherent(&parts[cut].after);
     return true;
@@ -73,16 +61,9 @@ struct CsrKernel {
   static constexpr int threads = product_threads;
   /// Wider sums take more registers: 40 a thread for float, 48 for double, and 64 beyond.
   static constexpr int resident_teams = greater(8 - ceil_log2(sizeof(Sum)), 4);
-  /// Contiguous doubles have just enough, and their even rows are 4% slower with this.
-  static constexpr bool short_of_registers = !Vectors::contiguous || sizeof(Sum) != 8;
+  static constexpr bool short_of_registers = true;
   static constexpr int in_flight = entries_in_flight<Sum>;
-  static constexpr int tile_entries = threads * in_flight;
-  /// These neighbouring threads also add up their terms, a *run*, so that a long row has few to
-  /// add. With fewer, a load would ask the cache for parts of several lines, and it is requests to
-  /// the cache that limit a product with scattered columns. Cache hints do not help those.
-  static constexpr int run_threads = backend::shuffle_width;
-  static constexpr int run_entries = run_threads * in_flight;
-  static constexpr int scratch_bytes = (tile_entries + threads / run_threads) * sizeof(Sum);
+  using Terms = TermsInScratch<Sum, threads, in_flight>;
 
   Csr csr;
   Vectors all_vectors;
@@ -178,16 +159,20 @@ struct CsrKernel {
   KOKKOS_FORCEINLINE_FUNCTION Sum sum_along_row(Vectors const& vectors, Columns& admit,
                                                 Range entries, int lane) const {
     Sum sum{};
-    auto const columns = from(csr.columns, entries.begin);
-    auto const values = from(csr.values, entries.begin);
+    auto const columns = from_element<Vectors::contiguous>(csr.columns, entries.begin);
+    auto const values = from_element<Vectors::contiguous>(csr.values, entries.begin);
     auto const length = static_cast<unsigned>(entries.end - entries.begin);
     EMMER_NO_UNROLL
     for (unsigned first = lane; first < length; first += in_flight << lane_bits) {
       auto const entry = [&](int i) { return first + (i << lane_bits); };
       for_each_term<in_flight>(
           vectors, admit, [&](int i) { return i == 0 || entry(i) < length; },
-          [&](int i) { return backend::load_read_only(element(columns, entry(i))); },
-          [&](int i) { return backend::load_read_only(element(values, entry(i))); },
+          [&](int i) {
+            return backend::load_read_only(&columns.template at<Vectors::contiguous>(entry(i)));
+          },
+          [&](int i) {
+            return backend::load_read_only(&values.template at<Vectors::contiguous>(entry(i)));
+          },
           [&](int /*i*/, Sum const& term) { sum += term; });
     }
     return sum;
@@ -198,55 +183,28 @@ struct CsrKernel {
   KOKKOS_FORCEINLINE_FUNCTION Sum sum_through_scratch(Team const& team, Vectors const& vectors,
                                                       Columns& admit, Range piece,
                                                       Range row) const {
-    Sum* const terms = team.template scratch<Sum>();
-    Sum* const runs = terms + tile_entries;
-    Index tile = piece.begin & -run_threads;  // So that loads take whole lines.
+    Terms const terms{team.template scratch<Sum>()};
+    Index tile = piece.begin & -Terms::run_threads;  // So that loads take whole lines.
     auto const in_tile = [&](Index entry) {
       return static_cast<int>(clamped(entry, piece.begin, piece.end) - tile);
     };
     int begin = in_tile(row.begin);
     int end = in_tile(row.end);
-    int const place = team.rank() / run_threads * run_entries + team.rank() % run_threads;
+    int const place = Terms::place_of(team);
+    constexpr int step = Terms::capacity;
 
     Sum sum{};
     EMMER_NO_UNROLL
     for (int left = in_tile(piece.end); left > 0;
-         left -= tile_entries, tile += tile_entries, begin -= tile_entries, end -= tile_entries) {
-      Sum run{};
-      auto const columns = csr.columns.from(tile + lesser(place, left));
-      auto const values = csr.values.from(tile + lesser(place, left));
-      for_each_term<in_flight>(
-          vectors, admit, [&](int i) { return place + i * run_threads < left; },
-          [&](int i) { return backend::load_once(element(columns, i * run_threads)); },
-          [&](int i) { return backend::load_once(element(values, i * run_threads)); },
-          [&](int i, Sum const& term) {
-            terms[place + i * run_threads] = term;
-            run += term;
-          },
-          // The wait for the last tile's readers overlaps the loads, and keeps them together.
-          [&] { team.barrier(); });
-      run = sum_over_lanes(team, run, 1, run_threads);
-      if (team.rank() % run_threads == 0) runs[team.rank() / run_threads] = run;
-      team.barrier();
-      add_from_tile(terms, greater(begin, 0), lesser(end, tile_entries), lane_of(team), sum);
+         left -= step, tile += step, begin -= step, end -= step) {
+      Index const first = tile + lesser(place, left);
+      // The wait for the last tile's readers overlaps the loads, and keeps them together.
+      terms.load(team, vectors, admit, csr.columns.from(first), csr.values.from(first),
+                 left - place, [&] { team.barrier(); });
+      terms.add(greater(begin, 0), lesser(end, step), lane_of(team), lane_bits, sum);
     }
     team.barrier();
     return sum;
-  }
-
-  /// Adds the terms from `begin` up to `end`, in whole runs where it can.
-  KOKKOS_FORCEINLINE_FUNCTION void add_from_tile(Sum const* terms, int begin, int end, int lane,
-                                                 Sum& sum) const {
-    auto const add = [&](int from, int to) {
-      EMMER_NO_UNROLL
-      for (int i = from + lane; i < to; i += 1 << lane_bits) sum += terms[i];
-    };
-    int const first_run = (begin + run_entries - 1) / run_entries;
-    int const end_run = end / run_entries;
-    if (first_run >= end_run) return add(begin, end);
-    add(begin, first_run * run_entries);
-    add(tile_entries + first_run, tile_entries + end_run);
-    add(end_run * run_entries, end);
   }
 
   /// An empty row at a cut belongs to the piece after it.
@@ -257,18 +215,6 @@ struct CsrKernel {
     bool const is_whole = entries.begin >= piece.begin && entries.end <= piece.end;
     if (is_whole || (entries.end > piece.begin && cuts.completes(bundle, entries, piece, sum)))
       all_vectors.bundle(bundle).update(csr.row_number(row), sum);
-  }
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static T* element(Strided<T> array, Index i) {
-    return &array.template at<Vectors::contiguous>(i);
-  }
-
-  /// With its origin hidden, the compiler keeps this address, where it would work out each
-  /// element's from the array's start.
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static Strided<T> from(Strided<T> array, Index first) {
-    return {backend::opaque_address(element(array, first)), array.stride};
   }
 };
 
@@ -302,7 +248,7 @@ void multiply_csr_gpu(Context<Space>& context, SpmvSettings const& settings, Csr
   Index const blocks = ceil_div(csr.rows << lane_bits, Kernel::threads);
   launch_teams(
       context.space(), "emmer::sparse::csr_product", (cuts.count + blocks) * vectors.bundles(),
-      Kernel::scratch_bytes,
+      Kernel::Terms::bytes,
       Kernel{csr, vectors, cuts, lane_bits, static_cast<int>(longest_even_row), csr.last_column()});
 }
 

@@ -50,25 +50,27 @@ bool is_valid(Space const& space, char const* label, Csr const& csr) {
 }
 
 /// Throws unless the offsets rise from 0 to the entries, and each column is in the matrix. Waits.
-template <class Space, class Value, class Memory, class Ordinal, class Offset>
-void validate_csr(char const* function, Space const& space,
-                  CsrMatrix<Value, Memory, Ordinal, Offset> const& matrix) {
+template <class Space, class Csr>
+void validate_pattern(char const* function, Space const& space, Csr const& csr, bool of_blocks) {
+  using Memory = typename Space::memory_space;
   char const* const label = "emmer::sparse::validate";
-  auto const csr = arrays_of(matrix);
   if (csr.rows > 0 && csr.cols > 0 && csr.nnz > 0 && is_valid(space, label, csr)) return;
 
   // Naming a fault takes several passes, each with a wait.
-  Range const used = require_ordered_offsets(function, space, label, "the row offsets",
-                                             matrix.row_offsets(), matrix.nnz());
-  require(used.begin == 0 && used.end == matrix.nnz(), function, "the row offsets run from ",
-          used.begin, " to ", used.end, ", but must run from 0 to the ", matrix.nnz(), " entries");
+  Kokkos::View<typename Csr::Offset const*, Kokkos::LayoutStride, Memory> const offsets(
+      csr.offsets.data,
+      Kokkos::LayoutStride(csr.offsets.data == nullptr ? 0 : csr.rows + 1, csr.offsets.stride));
+  Range const used =
+      require_ordered_offsets(function, space, label, "the row offsets", offsets, csr.nnz);
+  require(used.begin == 0 && used.end == csr.nnz, function, "the row offsets run from ", used.begin,
+          " to ", used.end, ", but must run from 0 to the ", csr.nnz,
+          of_blocks ? " blocks" : " entries");
 
-  auto const columns = strided(matrix.columns());
-  Index const fault = first_out_of_range(space, label, columns, matrix.nnz(), matrix.cols());
-  if (fault < matrix.nnz()) {
-    refuse(function, "entry ", fault, " has column ",
-           download<Memory>(space, label, &columns[fault]), ", but the matrix has ", matrix.cols(),
-           " columns, counted from 0");
+  Index const fault = first_out_of_range(space, label, csr.columns, csr.nnz, csr.cols);
+  if (fault < csr.nnz) {
+    refuse(function, of_blocks ? "block " : "entry ", fault, " has column ",
+           download<Memory>(space, label, &csr.columns[fault]), ", but the matrix has ", csr.cols,
+           of_blocks ? " block columns" : " columns", ", counted from 0");
   }
 }
 

@@ -10,7 +10,7 @@
 #include "emmer/primitives/launch.hpp"
 #include "emmer/sparse/csr/arrays.hpp"
 #include "emmer/sparse/sell/slices.hpp"
-#include "emmer/sparse/sell/storage.hpp"
+#include "emmer/sparse/storage.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
@@ -186,9 +186,7 @@ auto plan_slices(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& cs
   using Csr = CsrArrays<Entry, Ordinal, Offset>;
   SlicePlan<Storage<Entry, Memory, Ordinal, Offset>> plan;
   auto& storage = plan.storage;
-  storage.rows = csr.rows;
-  storage.cols = csr.cols;
-  storage.nnz = csr.nnz;
+  storage = storage.of_size(csr.rows, csr.cols, csr.nnz);
   storage.longest_sliced_row = rules.longest_row;
 
   Index const count = ceil_div(csr.rows, slice_rows);

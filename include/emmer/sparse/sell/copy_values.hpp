@@ -7,13 +7,10 @@
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/primitives/offsets.hpp"
+#include "emmer/sparse/copy_mode.hpp"
 #include "emmer/sparse/sell/slices.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
-
-/// What is done with a matrix: a conversion copies its values, a refresh also compares its pattern
-/// with the snapshot's, and a validation only compares.
-enum class CopyMode { copy, copy_and_compare, compare };
 
 /// A task is a share of a row's slots, and tells whether its part of the pattern differs. An
 /// over-long row counts as empty. If it is not one of the snapshot's, then another row is too
@@ -59,10 +56,6 @@ struct CopySlicedRow {
       return copy<ColumnEncoding::diagonal, true>(share);
     share.shape = length;
     return copy<ColumnEncoding::diagonal>(share);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static int count_bits(RowShape shape) {
-    return Kokkos::Experimental::popcount_builtin(shape);
   }
 
   /// With gaps, the shape has a bit for each slot. Without, it is the row's length.

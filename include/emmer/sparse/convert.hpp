@@ -1,16 +1,21 @@
 #pragma once
 
-// Which slices each conversion asks for.
+// Which format each conversion asks for.
 
 #include <Kokkos_Core.hpp>
 #include <limits>
 
 #include "emmer/core/errors.hpp"
 #include "emmer/primitives/launch.hpp"
+#include "emmer/sparse/bsr/convert.hpp"
+#include "emmer/sparse/bsr/transpose.hpp"
+#include "emmer/sparse/csr/busy_columns.hpp"
+#include "emmer/sparse/csr/fingerprint.hpp"
 #include "emmer/sparse/csr/samples_cpu.hpp"
+#include "emmer/sparse/csr/tiled_product_gpu.hpp"
 #include "emmer/sparse/csr/transpose.hpp"
+#include "emmer/sparse/fill.hpp"
 #include "emmer/sparse/sell/analysis.hpp"
-#include "emmer/sparse/sell/fill.hpp"
 #include "emmer/sparse/sell/product_gpu.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
@@ -18,6 +23,12 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 /// ELLPACK-R is refused where it needs more slots than both of these.
 inline constexpr Index max_slots_per_entry = 256;
 inline constexpr Index slots_always_allowed = Index{1} << 26;
+
+template <class Space, class Csr, class Stored>
+Stored with_fingerprint(Space const& space, Csr const& csr, Stored storage) {
+  storage.fingerprint = fingerprint_of(space, csr.offsets, csr.rows, csr.columns, csr.nnz);
+  return storage;
+}
 
 template <class Csr>
 struct LongestRow {
@@ -44,8 +55,8 @@ StorageFor<Space, Csr> ellpack_r_storage(Space const& space, Csr const& csr) {
   }
   require(width <= std::numeric_limits<int>::max() / 2, "to_ellpack_r", "a row of ", width,
           " entries is longer than 2^30; to_sliced_ell or optimize suits this matrix");
-  return filled(space, csr,
-                plan_slices(space, csr, {.longest_row = width, .pads_to_longest = true}));
+  auto const plan = plan_slices(space, csr, {.longest_row = width, .pads_to_longest = true});
+  return with_fingerprint(space, csr, filled(space, csr, plan));
 }
 
 /// Sorted rows of up to four times the mean leave an eighth of padding at most. Beyond 1024
@@ -57,9 +68,9 @@ Index longest_row_for_slices(Csr const& csr) {
 
 template <class Space, class Csr>
 StorageFor<Space, Csr> sliced_ell_storage(Space const& space, Csr const& csr) {
-  return filled(
-      space, csr,
-      plan_slices(space, csr, {.longest_row = longest_row_for_slices(csr), .sorts_rows = true}));
+  auto const plan =
+      plan_slices(space, csr, {.longest_row = longest_row_for_slices(csr), .sorts_rows = true});
+  return with_fingerprint(space, csr, filled(space, csr, plan));
 }
 
 template <class Space, class Entry, class Ordinal, class Offset, class Stored>
@@ -79,12 +90,13 @@ bool slices_pay(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr
     // Over-long rows take a second launch, which only a large matrix repays.
     return has_threads_enough && (rest == 0 || (is_mostly_sliced && csr.nnz >= Index{1} << 23));
   } else {
-    return is_mostly_sliced || !is_scattered<Entry>(csr, {0, csr.rows});
+    return is_mostly_sliced ||
+           !(may_have_busy_columns(csr.cols, csr.nnz) || is_scattered<Entry>(csr, {0, csr.rows}));
   }
 }
 
 template <class Space, class Csr>
-StorageFor<Space, Csr> optimized_storage(Space const& space, Csr const& csr) {
+auto plan_smallest_slices(Space const& space, Csr const& csr) {
   SliceRules rules{.longest_row = longest_row_for_slices(csr), .codes_columns = true};
   auto plan = plan_slices(space, csr, rules);
   // Sorting breaks up diagonals and scatters y, so it is tried only against real padding.
@@ -94,20 +106,63 @@ StorageFor<Space, Csr> optimized_storage(Space const& space, Csr const& csr) {
     auto const sorted = plan_slices(space, csr, rules);
     if (sorted.storage.bytes() < plan.storage.bytes()) plan = sorted;
   }
-  if (!slices_pay(space, csr, plan.storage)) {
-    plan.storage.slices = {};
-    plan.storage.order = {};
-    plan.storage.counts = {};
-    plan.storage.counts.rest_rows = csr.rows;
-    plan.storage.counts.rest_entries = csr.nnz;
-  }
-  return filled(space, csr, plan);
+  return plan;
 }
 
-template <class Space, class Csr>
-StorageFor<Space, Csr> optimized_transpose(Space const& space, Csr const& csr,
-                                           Operation operation) {
-  auto storage = optimized_storage(space, arrays_of(transposed_copy(space, csr, operation)));
+/// Uneven rows are often a graph's, which may have busy columns. A GPU multiplies them in tiles,
+/// which a snapshot finds once. Waits.
+template <class Space, class Csr, class Stored>
+Stored kept_in_csr(Space const& space, Csr const& csr, SlicePlan<Stored> plan) {
+  bool const is_uneven = plan.storage.counts.rest_entries > csr.nnz / 16 && csr.nnz >= 4 * csr.rows;
+  plan.storage = Stored::of_size(csr.rows, csr.cols, csr.nnz);
+  plan.storage.counts.rest_rows = csr.rows;
+  plan.storage.counts.rest_entries = csr.nnz;
+  Stored storage = filled(space, csr, plan);
+  if (!is_uneven) return storage;
+  storage.original_columns = put_busy_columns_first<typename Csr::Offset>(
+      space, csr.cols, csr.nnz, storage.rest_columns.data());
+  if constexpr (backend::is_gpu<Space>) {
+    auto const tiling = tiling_for<ForGraphs, typename Csr::Entry>(storage.rest());
+    allocate_array(space, "emmer::sparse::tile_bounds", storage.tile_bounds, tiling.count + 1);
+    find_tile_bounds(space, storage.rest(), tiling, storage.tile_bounds.data());
+    space.fence("emmer::sparse::convert");
+  }
+  return storage;
+}
+
+/// Blocks or slices, whichever take fewer bytes, unless CSR is quicker.
+template <class Space, class Entry, class Ordinal, class Offset>
+auto best_format(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr) {
+  auto const blocks = plan_blocks(space, csr);
+  // Only diagonals could beat blocks that have under a byte an entry besides its value.
+  if (blocks.bytes < static_cast<double>(csr.nnz * Index{sizeof(Entry) + 1}))
+    return filled(space, csr, blocks);
+  auto const plan = plan_smallest_slices(space, csr);
+  bool const takes_slices = slices_pay(space, csr, plan.storage);
+  if (blocks.blocks > 0 &&
+      (!takes_slices || blocks.bytes <= static_cast<double>(plan.storage.bytes())))
+    return filled(space, csr, blocks);
+  return takes_slices ? filled(space, csr, plan) : kept_in_csr(space, csr, plan);
+}
+
+template <class Space, class Entry, class Ordinal, class Offset>
+auto best_format(Space const& space, BsrArrays<Entry, Ordinal, Offset> const& bsr) {
+  return copied_blocks(space, bsr);
+}
+
+template <class Space, class Arrays>
+StorageFor<Space, Arrays> optimized_storage(Space const& space, Arrays const& matrix) {
+  if constexpr (requires { matrix.blocks; }) {
+    return best_format(space, matrix);
+  } else {
+    return with_fingerprint(space, matrix, best_format(space, matrix));
+  }
+}
+
+template <class Space, class Arrays>
+StorageFor<Space, Arrays> optimized_transpose(Space const& space, Arrays const& matrix,
+                                              Operation operation) {
+  auto storage = best_format(space, arrays_of(transposed_copy(space, matrix, operation)));
   storage.source = operation;
   return storage;
 }

@@ -10,7 +10,7 @@
 #include "emmer/sparse/csr/entries.hpp"
 #include "emmer/sparse/sell/analysis.hpp"
 #include "emmer/sparse/sell/copy_values.hpp"
-#include "emmer/sparse/sell/storage.hpp"
+#include "emmer/sparse/storage.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sparse {
 
@@ -18,8 +18,11 @@ template <class Csr, class Entry, class Ordinal>
 struct FillSlicePattern {
   SlicedRows<Csr> rows;
   SliceArrays<Entry, Ordinal> matrix;
+  std::uint16_t* inverse_order;
 
   KOKKOS_FUNCTION void operator()(Index place) const {
+    if (inverse_order != nullptr)
+      inverse_order[rows.order.row_at(place)] = static_cast<std::uint16_t>(place % window_rows);
     Slice const slice = matrix.slices[place / slice_rows];
     Index const lane = place % slice_rows;
     Range const entries = rows.entries(place);
@@ -90,12 +93,6 @@ void copy_to_rest(Space const& space, Csr const& csr, Csr const& rest, Strided<T
   }
 }
 
-template <class Space, class T, class Memory>
-void allocate_array(Space const& space, char const* label, Kokkos::View<T*, Memory>& array,
-                    Index count) {
-  array = allocate<T, Memory>(space, label, count);
-}
-
 /// Makes the arrays that a plan lacks. Waits, so that the plan and the matrix may end.
 template <class Space, class Entry, class Ordinal, class Offset, class Stored>
 Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
@@ -109,8 +106,13 @@ Stored filled(Space const& space, CsrArrays<Entry, Ordinal, Offset> const& csr,
                    extent_of(storage.slices) * slice_rows);
     allocate_array(space, "emmer::sparse::slice_columns", storage.columns, counts.ordinals);
     allocate_array(space, "emmer::sparse::slice_values", storage.values, counts.slots);
+    if (storage.order.size() > 0) {
+      allocate_array(space, "emmer::sparse::row_places", storage.inverse_order,
+                     extent_of(storage.order));
+    }
     launch_elements(space, "emmer::sparse::fill_pattern", extent_of(storage.shapes),
-                    FillSlicePattern<Csr, Entry, Ordinal>{rows, storage.sliced()});
+                    FillSlicePattern<Csr, Entry, Ordinal>{rows, storage.sliced(),
+                                                          storage.inverse_order.data()});
     auto const values = copy_sliced_rows<CopyMode::copy, Space>(csr, storage);
     launch_elements(space, "emmer::sparse::fill_values", values.tasks(), values);
   }
