@@ -43,6 +43,7 @@ def dense_rows(goal: float, shapes: str) -> list[Row]:
 SEGMENTS = "8 32 100 512 4096 power_law"
 CELLS = "4096 2^18 2^22"
 STENCILS = "7_point_256^3 27_point_128^3"
+BLOCKS = "3x3_blocks_27_point_80^3 5x5_blocks_tetrahedra_64^3"
 CACHED_LENGTHS = "8 16 32 64 128 256 512 1024 2048 4096"
 
 GPU = (
@@ -151,6 +152,40 @@ GPU = (
         ],
     ),
     Board(
+        "gpu_solver_spmv",
+        "A solver's sparse products, against cuSPARSE",
+        "spmv",
+        [
+            Row("spmv/f64/3x3_blocks_27_point_80^3", 1.2, 1.4, "emmer_optimized"),
+            Row("spmv/f64/5x5_blocks_tetrahedra_64^3", 0.95, 1.1, "emmer_optimized"),
+            *rows("spmv/f64/{}", BLOCKS, 0.95, 1.1, "emmer_bsr"),
+            *rows("spmv/f64/{}", "point_cloud_128^3 shuffled_point_cloud_128^3 mesh_2^21", 0.95, 1.1, "emmer_csr"),
+            *rows("spmv/f64/{}", "rmat_21 shuffled_rmat_21", 0.9, 1.1, "emmer_csr"),
+            *rows("spmv/f64/{}", "rmat_21 shuffled_rmat_21", 1.2, 1.6, "emmer_optimized"),
+        ],
+    ),
+    Board(
+        "gpu_solver",
+        "The solver step, against Thrust, atomic adds and cuSPARSE",
+        "solver",
+        [
+            Row("elasticity_step/hexahedra_56^3", 1, None),
+            Row("plan_assembly/hexahedra_56^3", 1.2, 2),
+            *(Row("assemble/hexahedra_56^3", 1, 1.5, f"emmer_{name}") for name in ("optimized", "csr")),
+        ],
+    ),
+    Board(
+        "gpu_gemv_vectors",
+        "Dense products on several vectors, against cuBLAS's `gemm`",
+        "gemv",
+        [
+            Row(f"{count}_vectors_{layout}/f64/2^22x32/{operation}", 0.95, None)
+            for layout in ("left", "right")
+            for operation in ("plain", "transposed")
+            for count in (4, 8)
+        ],
+    ),
+    Board(
         "gpu_gemv",
         "Dense products, against cuBLAS",
         "gemv",
@@ -245,8 +280,16 @@ CPU = (
             Row("spmv/f32/1%_of_16384x16384", 1, 1.2, "emmer_csr"),
             *rows("spmv/f64/{}", STENCILS + " power_law_2^22", 1, 1.2, "emmer_csr"),
             *rows("spmv/f64/{}", STENCILS, 1.1, 1.4, "emmer_optimized"),
+            *rows("spmv/f64/{}", BLOCKS, 1.2, 1.5, "emmer_optimized"),
         ],
         (FEW_CALLS, "--rounds=5"),
+    ),
+    Board(
+        "cpu_assembly",
+        "Assembly on one thread, against PETSc",
+        "solver",
+        [Row("assemble/hexahedra_36^3", 1, 1.5, f"emmer_{name}") for name in ("optimized", "csr")],
+        (FEW_CALLS, "--kokkos-num-threads=1"),
     ),
     Board(
         "cpu_gemv",

@@ -125,7 +125,7 @@ void add_cube(int side) {
   std::vector<Row> assemblies{row("atomics", Role::peer, assemble_with_atomics)};
 #ifdef EMMER_WITH_PETSC
   assemblies.push_back(row(
-      "PETSc", Role::second_peer,
+      "PETSc", Role::peer,
       [petsc = std::make_shared<std::optional<PetscAssembly>>()](State& state, Cube const& given) {
         if (!*petsc) petsc->emplace(given.triplets);
         auto const matrix = given.new_matrix();
