@@ -26,6 +26,7 @@ target_include_directories(emmer INTERFACE
 target_compile_features(emmer INTERFACE cxx_std_20)
 target_link_libraries(emmer INTERFACE Kokkos::kokkos)
 
+include(cmake/emmerMpi.cmake)
 include(cmake/emmerCompiled.cmake)
 emmer_add_compiled("${PROJECT_SOURCE_DIR}/src")
 

@@ -23,9 +23,16 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 
 run: $(toolchain)
+ifdef RANKS
+	@scripts/setup-mpi.sh
+	@$(call configure,-DEMMER_BUILD_EXAMPLES=ON)
+	@$(call build,--target example_mpi_taylor_green)
+	@scripts/on-ranks.sh "$(RANKS)" "$(BUILD)/examples/example_mpi_taylor_green"
+else
 	@$(call configure,-DEMMER_BUILD_EXAMPLES=ON)
 	@$(call build,--target example_tour)
 	@$(bound_threads) "$(BUILD)/examples/example_tour" $(matrix_argument)
+endif
 
 test: $(toolchain)
 	@$(call configure,-DEMMER_BUILD_TESTS=ON -DEMMER_BUILD_EXAMPLES=ON -DEMMER_BUILD_BENCHMARKS=OFF,STATUS)

@@ -21,10 +21,11 @@ may_include core core
 may_include backend core
 may_include primitives 'core|backend'
 for family in sort fft sparse dense; do may_include $family 'core|backend|primitives'; done
+may_include mpi 'core|backend|primitives'
 forbid "The lower layers include no public header." '^#include "emmer/\w+\.hpp' core backend primitives
 forbid "Only backend/ may test for a backend or an instruction set." \
   '^#\s*(el)?if.*(KOKKOS_(ENABLE|ARCH)|__(CUDA|HIP|SYCL|NVCC|AVX|SSE|ARM|aarch)|EMMER_(DEVICE_PASS|NATIVE_TEAM))' . ':!backend'
 forbid "Kokkos's insides belong in backend/kokkos_quirks.hpp." 'Kokkos::Impl|\bimpl_' . ':!backend/kokkos_quirks.hpp'
 forbid "These belong in emmer::detail::inline EMMER_ISA: see backend/instruction_set.hpp." \
-  '^namespace (emmer::)?detail::(backend|dense|fourier|market|simd|sorting|sparse)\b' .
+  '^namespace (emmer::)?detail::(backend|dense|distributed|fourier|market|simd|sorting|sparse)\b' .
 exit $status

@@ -43,7 +43,9 @@ in_namespaces() {
   for file in "$@"; do printf 'namespace %s {\n#include "%s"\n}\n' "${file//[\/.]/_}" "$file"; done
 }
 
-common=(-std=c++20 -I. -Iinclude -Itests -Iexamples -isystem "$overlay" -isystem "$kokkos" -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
+read -r mpi_headers _ < <(mpicxx --showme:incdirs)
+common=(-std=c++20 -I. -Iinclude -Itests -Iexamples -isystem "$overlay" -isystem "$kokkos" -isystem "$mpi_headers"
+  -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
 # Their device code is only checked: machine code for the library's kernels once more in each, and for the peers',
 # would take minutes. They are merged, since most of a file's time goes to Kokkos's headers.
 mkdir -p "$overlay"

@@ -36,3 +36,10 @@ emmer_link_peers(bench_particles CUB HIPCUB CUFFT HIPFFT FFTW MKL)
 emmer_link_peers(bench_spmv CUSPARSE HIPSPARSE KOKKOS_KERNELS MKL)
 emmer_link_peers(bench_solver CUB CUSPARSE HIPSPARSE KOKKOS_KERNELS PETSC)
 emmer_link_peers(bench_gemv CUBLAS HIPBLAS OPENBLAS MKL)
+
+if(TARGET emmer::mpi)
+  add_executable(bench_mpi mpi/suite.cpp)
+  target_link_libraries(bench_mpi PRIVATE emmer_program emmer::mpi
+    emmer::compiled_sort emmer::compiled_fft emmer::compiled_spmv)
+  emmer_link_peers(bench_mpi FFTW_MPI PETSC)
+endif()

@@ -8,6 +8,6 @@ install(TARGETS emmer EXPORT emmerTargets)
 install(EXPORT emmerTargets NAMESPACE emmer:: DESTINATION "${emmer_package_dir}")
 install(DIRECTORY include/emmer TYPE INCLUDE)
 install(DIRECTORY src DESTINATION "${emmer_package_dir}")
-install(FILES cmake/emmerConfig.cmake cmake/emmerCheckKokkos.cmake cmake/emmerCompiled.cmake
+install(FILES cmake/emmerConfig.cmake cmake/emmerCheckKokkos.cmake cmake/emmerCompiled.cmake cmake/emmerMpi.cmake
   "${PROJECT_BINARY_DIR}/emmerConfigVersion.cmake" DESTINATION "${emmer_package_dir}")
 install(FILES LICENSE TYPE DOC)

@@ -47,6 +47,11 @@ if(EMMER_EXECUTION_SPACE STREQUAL "host" OR NOT (Kokkos_ENABLE_CUDA OR Kokkos_EN
 
   find_package(PkgConfig QUIET)
   find_package(MPI QUIET COMPONENTS CXX)
+  find_library(FFTW_fftw3_mpi_LIBRARY fftw3_mpi)
+  if(emmer_peer_FFTW AND FFTW_fftw3_mpi_LIBRARY)
+    set(emmer_peer_FFTW_MPI "${FFTW_fftw3_mpi_LIBRARY}" "${FFTW_fftw3_LIBRARY}")
+    set(emmer_peer_FFTW_MPI_headers "${FFTW_INCLUDE_DIR}")
+  endif()
   if(PkgConfig_FOUND AND MPI_FOUND)
     pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
     if(PETSC_FOUND)

@@ -19,3 +19,8 @@ target_compile_definitions(emmer_program INTERFACE EMMER_SPACE=${emmer_space})
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(emmer_program INTERFACE -Wall -Wextra $<$<BOOL:${EMMER_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
+
+function(emmer_add_test_on_ranks name ranks program)
+  add_test(NAME ${name} COMMAND "${emmer_SOURCE_DIR}/scripts/on-ranks.sh" ${ranks} $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "MPIEXEC=${MPIEXEC_EXECUTABLE}" TIMEOUT 300 RUN_SERIAL ON)
+endfunction()

@@ -86,6 +86,7 @@ struct Stiffness {
   static constexpr double mu = 1;
 
   Mesh mesh;
+  int first_element;
   Reals coordinates;
   Reals values;
 
@@ -94,7 +95,8 @@ struct Stiffness {
     int const a = task / 8 % 8;
     int const b = task % 8;
     int nodes[8];
-    for (int corner = 0; corner < 8; ++corner) nodes[corner] = mesh.node(element, corner);
+    for (int corner = 0; corner < 8; ++corner)
+      nodes[corner] = mesh.node(first_element + element, corner);
     double block[3][3] = {};
     for (int point = 0; point < 8; ++point) {
       Vector3 tangents[3] = {};
@@ -130,7 +132,9 @@ struct Stiffness {
 /// Each element's matrix, row by row, and its loads, which are a matrix of one column.
 struct Triplets {
   Mesh mesh;
-  Numbers load_rows{"load_rows", static_cast<std::size_t>(mesh.elements()) * element_unknowns};
+  int first_element = 0;
+  int elements = mesh.elements();
+  Numbers load_rows{"load_rows", static_cast<std::size_t>(elements) * element_unknowns};
   Reals loads{"loads", load_rows.size()};
   Numbers rows{"rows", load_rows.size() * element_unknowns};
   Numbers columns{"columns", rows.size()};
@@ -147,7 +151,7 @@ struct Triplets {
         });
     Kokkos::parallel_for(
         "indices", Items(0, rows.extent_int(0)), KOKKOS_CLASS_LAMBDA(int k) {
-          int const element = k / element_unknowns / element_unknowns;
+          int const element = first_element + k / element_unknowns / element_unknowns;
           int const row = mesh.unknown(element, k / element_unknowns % element_unknowns);
           int const column = mesh.unknown(element, k % element_unknowns);
           bool const is_fixed = mesh.is_on_face(row / 3) || mesh.is_on_face(column / 3);
@@ -159,8 +163,8 @@ struct Triplets {
 
   /// The dropped columns' share goes to the right-hand side.
   void set_values() const {
-    Kokkos::parallel_for("stiffness", Items(0, 64 * mesh.elements()),
-                         Stiffness{mesh, coordinates, values});
+    Kokkos::parallel_for("stiffness", Items(0, 64 * elements),
+                         Stiffness{mesh, first_element, coordinates, values});
     Kokkos::parallel_for(
         "loads", Items(0, loads.extent_int(0)), KOKKOS_CLASS_LAMBDA(int k) {
           double load = 0;
@@ -203,6 +207,9 @@ class Emmer {
     emmer::spmv(context_, 1, matrix_, x, 0, y);
   }
 
+  /// A sum is whole as it is, where there is one rank.
+  static void complete(Kokkos::View<double, Memory> const& /*sum*/) {}
+
   auto const& matrix() const { return matrix_; }
 
  private:
@@ -234,13 +241,26 @@ struct Solver {
     library.assemble(triplets, diagonal, residual);
     steps = 0;
     begin();
+    library.complete(norms[0]);
   }
 
   template <class Library>
   void step(Library const& library) {
     library.multiply(direction, product);
-    advance(norms[steps % 2], norms[(steps + 1) % 2]);
-    ++steps;
+    Scalar const before = norms[steps % 2];
+    Scalar const after = norms[++steps % 2];
+    measure_curvature();
+    library.complete(curvature);
+    advance(before, after);
+    library.complete(after);
+    turn(before, after);
+  }
+
+  template <class Library>
+  void solve(Library const& library, Triplets const& triplets) {
+    start(library, triplets);
+    double const goal = 1e-12 * residual_norm();
+    while (residual_norm() > goal && steps < 500) step(library);
   }
 
   double residual_norm() const {
@@ -260,10 +280,13 @@ struct Solver {
         norms[0]);
   }
 
-  void advance(Scalar const& before, Scalar const& after) const {
+  void measure_curvature() const {
     Kokkos::parallel_reduce(
         "curvature", Items(0, size),
         KOKKOS_CLASS_LAMBDA(int i, double& sum) { sum += direction(i) * product(i); }, curvature);
+  }
+
+  void advance(Scalar const& before, Scalar const& after) const {
     Kokkos::parallel_reduce(
         "advance", Items(0, size),
         KOKKOS_CLASS_LAMBDA(int i, double& sum) {
@@ -271,6 +294,9 @@ struct Solver {
           sum += residual(i) * residual(i) / diagonal(i);
         },
         after);
+  }
+
+  void turn(Scalar const& before, Scalar const& after) const {
     Kokkos::parallel_for(
         "turn", Items(0, size), KOKKOS_CLASS_LAMBDA(int i) {
           x(i) += before() / curvature() * direction(i);
@@ -280,12 +306,12 @@ struct Solver {
 };
 
 /// The greatest distance of an unknown from the linear displacement.
-inline double patch_error(Mesh const& mesh, Reals const& x) {
+inline double patch_error(Mesh const& mesh, Reals const& x, int first_unknown = 0) {
   double error = 0;
   Kokkos::parallel_reduce(
-      "patch_error", Items(0, mesh.unknowns()),
+      "patch_error", Items(0, x.extent_int(0)),
       KOKKOS_LAMBDA(int i, double& greatest) {
-        double const distance = Kokkos::abs(x(i) - mesh.linear_displacement(i));
+        double const distance = Kokkos::abs(x(i) - mesh.linear_displacement(first_unknown + i));
         greatest = Kokkos::max(greatest, Kokkos::isnan(distance) ? 1 : distance);
       },
       Kokkos::Max<double>(error));

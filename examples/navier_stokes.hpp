@@ -67,6 +67,20 @@ inline Points modes_of(Spectra const& spectra) {
   return {0, static_cast<int>(spectra.size() / spectra.extent(0))};
 }
 
+/// The first three fields become their cross product with the other three.
+inline void take_cross_product(Fields const& fields) {
+  auto const points = static_cast<std::int64_t>(fields.size() / 6);
+  double* const data = fields.data();
+  Kokkos::parallel_for(
+      "take_cross_product", Points(0, static_cast<int>(points)), KOKKOS_LAMBDA(int point) {
+        double v[6];
+        for (int c = 0; c < 6; ++c) v[c] = data[c * points + point];
+        for (int c = 0; c < 3; ++c)
+          data[c * points + point] =
+              v[(c + 1) % 3] * v[3 + (c + 2) % 3] - v[(c + 2) % 3] * v[3 + (c + 1) % 3];
+      });
+}
+
 /// `Transforms` are like TruncatedTransforms, but their spectra may be padded.
 template <class Transforms>
 class Solver {
@@ -99,7 +113,7 @@ class Solver {
       Spectra const& from = stage == 0 ? velocity_ : stage_;
       list_velocity_and_curl(from);
       transforms_.to_grid(spectra_, fields_);
-      take_cross_product();
+      take_cross_product(fields_);
       int const fine = fields_.extent_int(1);
       transforms_.to_modes(
           Fields(fields_.data(), 3, fine, fine, fine),
@@ -125,19 +139,6 @@ class Solver {
             k.in(spectra, 3 + c) =
                 Complex(0, 1) * (k.along(c + 1) * v[(c + 2) % 3] - k.along(c + 2) * v[(c + 1) % 3]);
           }
-        });
-  }
-
-  void take_cross_product() const {
-    auto const points = static_cast<std::int64_t>(fields_.size() / 6);
-    double* const data = fields_.data();
-    Kokkos::parallel_for(
-        "take_cross_product", Points(0, static_cast<int>(points)), KOKKOS_LAMBDA(int point) {
-          double v[6];
-          for (int c = 0; c < 6; ++c) v[c] = data[c * points + point];
-          for (int c = 0; c < 3; ++c)
-            data[c * points + point] =
-                v[(c + 1) % 3] * v[3 + (c + 2) % 3] - v[(c + 2) % 3] * v[3 + (c + 1) % 3];
         });
   }
 

@@ -13,9 +13,7 @@ int main(int argc, char** argv) {
   std::printf("optimize chose %s\n", library.matrix().description().c_str());
 
   solid::Solver solver{triplets.mesh.unknowns()};
-  solver.start(library, triplets);
-  double const goal = 1e-12 * solver.residual_norm();
-  while (solver.residual_norm() > goal && solver.steps < 500) solver.step(library);
+  solver.solve(library, triplets);
 
   double const error = solid::patch_error(triplets.mesh, solver.x);
   std::printf("after %d steps, displacements of about 1e-3 are off by at most %.1e\n", solver.steps,

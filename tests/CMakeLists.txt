@@ -150,3 +150,9 @@ endif()
 
 add_executable(huge_test EXCLUDE_FROM_ALL core/huge_test.cpp)
 target_link_libraries(huge_test PRIVATE emmer_test_main emmer::compiled)
+
+if(TARGET emmer::mpi)
+  add_subdirectory(mpi)
+else()
+  message(STATUS "emmer: MPI was not found, so <emmer/mpi.hpp> will not be tested")
+endif()

@@ -175,6 +175,8 @@ class PeerLibrary {
     product_();
   }
 
+  static void complete(solid::Solver::Scalar const& /*sum*/) {}
+
   static Array<int> numbers(Index count) {
     Array<int> const array("numbers", count);
     Kokkos::parallel_for(

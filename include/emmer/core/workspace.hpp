@@ -103,6 +103,15 @@ Kokkos::View<T*, typename Space::memory_space> upload(Space const& space, char c
   return copy;
 }
 
+/// Some elements from the memory of `Memory`. Waits.
+template <class Memory, class Space, class T>
+std::vector<T> download_all(Space const& space, char const* label, T const* elements, Index count) {
+  std::vector<T> copy(count);
+  enqueue_copy<Kokkos::HostSpace, Memory>(space, copy.data(), elements, count);
+  space.fence(label);
+  return copy;
+}
+
 /// One element from the memory of `Memory`. Waits.
 template <class Memory, class Space, class T>
 T download(Space const& space, char const* label, T const* element) {

@@ -117,12 +117,17 @@ RequestFor<In, Out> checked_fourier(char const* function, In const& in, Out cons
   return request;
 }
 
-template <bool Inverse, class Space, AnyView In, AnyView Out>
-RequestFor<In, Out> checked_complex(char const* function, In const& in, Out const& out,
-                                    FftOptions const& options) {
+template <AnyView In, AnyView Out>
+constexpr auto check_complex_types() {
   static_assert(is_complex<ElementOf<Out>> && FloatingScalar<ElementOf<Out>> &&
                     std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
                 "emmer: fft and ifft take complex Views that are both float or both double.");
+}
+
+template <bool Inverse, class Space, AnyView In, AnyView Out>
+RequestFor<In, Out> checked_complex(char const* function, In const& in, Out const& out,
+                                    FftOptions const& options) {
+  check_complex_types<In, Out>();
   check_types<Space, In, Out>();
   ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
   auto const request = checked_fourier<Inverse>(function, in, out, axes, options);
@@ -176,13 +181,17 @@ bool check_halved_axis(char const* function, Signal const& signal, Spectrum cons
   return false;
 }
 
+template <AnyView Signal, AnyView Spectrum>
+constexpr auto check_real_types() {
+  static_assert(FloatingScalar<ElementOf<Signal>> &&
+                    std::is_same_v<ScalarOf<ElementOf<Spectrum>>, Complex<ElementOf<Signal>>>,
+                "emmer: rfft goes from float or double to its complex type, and irfft back.");
+}
+
 template <bool Inverse, class Space, AnyView In, AnyView Out>
 RequestFor<In, Out> checked_real(char const* function, In const& in, Out const& out,
                                  FftOptions const& options) {
-  using Signal = ElementOf<std::conditional_t<Inverse, Out, In>>;
-  using Spectrum = ElementOf<std::conditional_t<Inverse, In, Out>>;
-  static_assert(FloatingScalar<Signal> && std::is_same_v<ScalarOf<Spectrum>, Complex<Signal>>,
-                "emmer: rfft goes from float or double to its complex type, and irfft back.");
+  check_real_types<std::conditional_t<Inverse, Out, In>, std::conditional_t<Inverse, In, Out>>();
   check_types<Space, In, Out>();
   ChosenAxes const axes = checked_axes(function, options.axes, rank_of<In>);
   bool const is_in_place = Inverse

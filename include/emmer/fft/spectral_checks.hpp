@@ -33,33 +33,47 @@ RequestFor<In, Out> checked_signals(char const* function, In const& in, Out cons
   return request;
 }
 
-/// `first` is the Basis of type 1.
-template <bool Inverse, class Space, AnyView In, AnyView Out>
-CosineRequest<ScalarOf<ElementOf<Out>>> checked_cosines(char const* function, In const& in,
-                                                        Out const& out, Basis first,
-                                                        DctOptions const& options) {
+template <AnyView In, AnyView Out>
+constexpr auto check_cosine_types() {
   static_assert(FloatingScalar<ElementOf<Out>> &&
                     std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
                 "emmer: dct, dst and their inverses take two Views of one type: float, double or a "
                 "complex one.");
-  check_types<Space, In, Out>();
+}
+
+/// `first` is the Basis of type 1.
+inline ChosenAxes checked_cosine_axes(char const* function, Basis first, DctOptions const& options,
+                                      int rank) {
   require(options.type >= 1 && options.type <= 4, function, "the type is ", options.type,
           ", but must be from 1 to 4");
   auto const basis = static_cast<Basis>(static_cast<int>(first) + options.type - 1);
-  ChosenAxes const axes =
-      checked_axes(function, options.axes, rank_of<In>, [&](int /*place*/) { return basis; });
+  return checked_axes(function, options.axes, rank, [&](int /*place*/) { return basis; });
+}
+
+template <bool Inverse, class Space, AnyView In, AnyView Out>
+CosineRequest<ScalarOf<ElementOf<Out>>> checked_cosines(char const* function, In const& in,
+                                                        Out const& out, Basis first,
+                                                        DctOptions const& options) {
+  check_cosine_types<In, Out>();
+  check_types<Space, In, Out>();
+  ChosenAxes const axes = checked_cosine_axes(function, first, options, rank_of<In>);
   return {checked_signals(function, in, out, axes, options.norm, Inverse)};
 }
 
 template <class T>
 concept FactorValue = std::is_arithmetic_v<T> || FloatingScalar<T>;
 
-template <class Space, AnyView In, AnyView Out, class Factor>
-auto checked_multiplier(Factor const& factor) {
+template <AnyView In, AnyView Out>
+constexpr auto check_multiply_types() {
   static_assert(FloatingScalar<ElementOf<Out>> &&
                     std::is_same_v<ScalarOf<ElementOf<In>>, ScalarOf<ElementOf<Out>>>,
                 "emmer: spectral_multiply takes an input and an output of one type: float, double "
                 "or a complex one.");
+}
+
+template <class Space, AnyView In, AnyView Out, class Factor>
+auto checked_multiplier(Factor const& factor) {
+  check_multiply_types<In, Out>();
   check_types<Space, In, Out>();
   if constexpr (Kokkos::is_view_v<Factor>) {
     static_assert(

@@ -14,6 +14,12 @@ struct CopyElement {
   KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from[i]; }
 };
 
+template <class T>
+struct WriteOwnIndex {
+  T* data;
+  KOKKOS_FUNCTION void operator()(Index i) const { data[i] = static_cast<T>(i); }
+};
+
 /// Enqueues a copy within the memory of `space`, with a task for each element.
 template <class Space, class T>
 void launch_element_copy(Space const& space, char const* label, Strided<T> to,

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "emmer/core/workspace.hpp"
+#include "emmer/primitives/copy.hpp"
 #include "emmer/primitives/divisor.hpp"
 #include "emmer/sparse/bsr/product_cpu.hpp"
 #include "emmer/sparse/bsr/product_gpu.hpp"
@@ -29,12 +30,6 @@ struct TransposedBlocks {
     auto const entry = source.value(static_cast<Index>(blocks.values.data[block]), j, i);
     return conjugated ? conjugate(entry) : entry;
   }
-};
-
-template <class T>
-struct WriteOwnIndex {
-  T* data;
-  KOKKOS_FUNCTION void operator()(Index i) const { data[i] = static_cast<T>(i); }
 };
 
 /// The pattern goes to `offsets` and `columns`. There must be a block.
