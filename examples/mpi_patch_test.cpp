@@ -7,9 +7,10 @@
 #include "elasticity.hpp"
 #include "ranks.hpp"
 
-namespace solid {
+namespace {
 
 namespace mpi = emmer::mpi;
+using namespace solid;
 
 /// Nodes are dealt in rank order, so many to each but the last few.
 struct Owners {
@@ -112,8 +113,8 @@ bool passes_patch_test(World const& world) {
   return error < 1e-12;
 }
 
-}  // namespace solid
+}  // namespace
 
 int main(int argc, char** argv) {
-  return run_on_ranks(argc, argv, solid::passes_patch_test);
+  return run_on_ranks(argc, argv, passes_patch_test);
 }

@@ -7,7 +7,7 @@
 #include "navier_stokes.hpp"
 #include "ranks.hpp"
 
-namespace vortex {
+namespace {
 
 namespace mpi = emmer::mpi;
 using flow::Complex;
@@ -151,8 +151,8 @@ bool agrees_with_serial(World const& world) {
   return error < 1e-12;
 }
 
-}  // namespace vortex
+}  // namespace
 
 int main(int argc, char** argv) {
-  return run_on_ranks(argc, argv, vortex::agrees_with_serial);
+  return run_on_ranks(argc, argv, agrees_with_serial);
 }

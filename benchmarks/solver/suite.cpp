@@ -19,14 +19,11 @@ class Cube {
   emmer::AssemblyPlan<Memory> plan;
   Csr<double> matrix;
 
-  explicit Cube(int side) : triplets{solid::Mesh{side}} {
-    triplets.set_indices();
-    triplets.set_values();
-    plan = make_plan(Space{});
-    matrix = emmer::assemble(Space{}, plan, triplets.values);
-    AtomicAssembly(matrix, triplets.rows, triplets.columns).run(triplets.values, matrix.values());
-    problem_.emplace(matrix);
-  }
+  explicit Cube(int side)
+      : triplets(triplets_of(side)),
+        plan(make_plan(Space{})),
+        matrix(added_atomically()),
+        problem_(matrix) {}
 
   template <class On>
   emmer::AssemblyPlan<Memory> make_plan(On const& on) const {
@@ -36,8 +33,8 @@ class Cube {
 
   template <class Matrix>
   bool is_matrix(Matrix const& found) const {
-    emmer::spmv(Space{}, 1, found, problem_->x, 0, problem_->y);
-    return problem_->is_product(on_host(problem_->y));
+    emmer::spmv(Space{}, 1, found, problem_.x, 0, problem_.y);
+    return problem_.is_product(on_host(problem_.y));
   }
 
   Work work() const {
@@ -64,7 +61,20 @@ class Cube {
   Csr<double> new_matrix() const { return emmer::assemble(Space{}, plan, triplets.values); }
 
  private:
-  std::optional<Problem<double>> problem_;
+  static solid::Triplets triplets_of(int side) {
+    solid::Triplets made{solid::Mesh{side}};
+    made.set_indices();
+    made.set_values();
+    return made;
+  }
+
+  Csr<double> added_atomically() const {
+    Csr<double> sums = emmer::assemble(Space{}, plan, triplets.values);
+    AtomicAssembly(sums, triplets.rows, triplets.columns).run(triplets.values, sums.values());
+    return sums;
+  }
+
+  Problem<double> problem_;
 };
 
 double plan_with_emmer(State& state, Cube const& cube) {

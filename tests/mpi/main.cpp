@@ -6,11 +6,10 @@
 #include "mpi/ranks.hpp"
 
 // MPI's profiling interface lets a program stand in front of any call.
-// NOLINTNEXTLINE(readability-identifier-naming)
-int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+int MPI_Isend(void const* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  test::sent.push_back({peer, count});
-  return PMPI_Isend(data, count, type, peer, tag, comm, request);
+  test::sent.push_back({dest, count});
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
 int main(int argc, char** argv) {

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -98,6 +99,15 @@ class Communicator {
     if (kind == Failure::argument) throw std::invalid_argument(message);
     if (kind == Failure::memory) throw RankOutOfMemory(message);
     throw std::runtime_error(message);
+  }
+
+  /// As `together`, for work that makes something.
+  template <class Work>
+  auto make_together(Work const& work) {
+    std::optional<decltype(work())> made;
+    together([&] { made.emplace(work()); });
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `together` throws unless it was made.
+    return std::move(*made);
   }
 
   /// For a condition that is the same on every rank.

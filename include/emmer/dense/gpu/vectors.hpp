@@ -81,7 +81,7 @@ struct VectorsKernel {
     auto const count = static_cast<int>(lesser<Index>(vectors.count - first_vector, Width));
     Operands<Scalar> const operands = vectors.vector(first_vector);
 
-    Scalar* const x = team.template scratch<Scalar>();
+    auto* const x = team.template scratch<Scalar>();
     auto* const entries = reinterpret_cast<Entry*>(x + (x_pitch << col_bits));
     bool const by_rows = matrix.is_row_major();
     TileAxis const down{rows, row_bits, matrix.row_stride, by_rows ? (1 << col_bits) + 1 : 1};

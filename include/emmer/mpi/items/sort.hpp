@@ -3,7 +3,6 @@
 // A sort across ranks: a local sort, exact splitters, one exchange, and a local sort of what came.
 
 #include <Kokkos_Core.hpp>
-#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -58,29 +57,29 @@ void sort_across(Collective<Space> const& call, Order const& order, Keys const& 
       [&] { sorting::check_arguments<Space, 1, Order>(call.function(), keys, values...); });
   {
     HeldArrays held(call.local);
-    std::optional<Splitters<Space, Key>> splitters;
-    ranks.together([&] {
-      splitters.emplace(call, held);
+    auto splitters = ranks.make_together([&] {
+      Splitters<Space, Key> made(call, held);
       sort_locally(call.local, order, keys, values...);
+      return made;
     });
     if (ranks.size() == 1) return;
 
     PlanEnds<typename Space::memory_space> plan;
-    plan.home.starts = splitters->find({read_only(keys), nullptr}, count,
-                                       sorting::recognized<Key>(order), ranks.starts_of(count));
+    plan.home.starts = splitters.find({read_only(keys), nullptr}, count,
+                                      sorting::recognized<Key>(order), ranks.starts_of(count));
     plan.away.starts = ranks.receive_starts(plan.home.starts);
     auto& exchange = call.new_exchange();
     auto const send = [&](auto const& view) {
       return send_in_place(call.space(), held, exchange, plan, view);
     };
-    std::optional<decltype(std::tuple{send(keys), send(values)...})> unpackers;
-    ranks.together([&] {
-      unpackers.emplace(std::tuple{send(keys), send(values)...});
+    auto const unpackers = ranks.make_together([&] {
+      std::tuple made{send(keys), send(values)...};
       exchange.reserve(call.space());
+      return made;
     });
     exchange.start(call.space());
     exchange.finish(call.space());
-    std::apply([](auto const&... unpack) { (unpack(), ...); }, *unpackers);
+    std::apply([](auto const&... unpack) { (unpack(), ...); }, unpackers);
   }
   ranks.together([&] { sort_locally(call.local, order, keys, values...); });
 }
@@ -105,14 +104,14 @@ PlanEnds<typename Space::memory_space> plan_sort(Collective<Space> const& call, 
 
   PlanEnds<Memory> plan;
   HeldArrays held(call.local);
-  std::optional<Splitters<Space, Key>> splitters;
-  ranks.together([&] {
-    splitters.emplace(call, held);
+  auto splitters = ranks.make_together([&] {
+    Splitters<Space, Key> made(call, held);
     allocate_array(space, label, plan.home.order, extent_of(keys));
     emmer::argsort(call.local, keys, plan.home.order, order);
+    return made;
   });
-  plan.home.starts = splitters->find({read_only(keys), plan.home.order.data()}, extent_of(keys),
-                                     sorting::recognized<Key>(order), wanted);
+  plan.home.starts = splitters.find({read_only(keys), plan.home.order.data()}, extent_of(keys),
+                                    sorting::recognized<Key>(order), wanted);
   plan.away.starts = ranks.receive_starts(plan.home.starts);
   if (ranks.size() == 1) return plan;
 

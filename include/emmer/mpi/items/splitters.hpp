@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emmer/core/random_bits.hpp"
+#include "emmer/core/strided.hpp"
 #include "emmer/core/workspace.hpp"
 #include "emmer/mpi/context.hpp"
 #include "emmer/primitives/search.hpp"

@@ -38,6 +38,7 @@ struct SplitRows {
   Array<Value> own_values;
   Array<Value> foreign_values;
 
+  // NOLINTBEGIN(readability-non-const-parameter): the scan writes foreign_entries.
   template <class Space, class Csr>
   SplitRows(Space const& space, HeldArrays<Space>& held, Csr const& csr, Range own,
             Index foreign_count, Index* foreign_entries = nullptr)
@@ -49,6 +50,7 @@ struct SplitRows {
         SplitEntries<Csr>{csr, own, own_columns.data(), as_scalars(own_values.data()),
                           as_scalars(foreign_values.data()), foreign_entries});
   }
+  // NOLINTEND(readability-non-const-parameter)
 
   auto interior(Parts const& parts) const {
     return CsrMatrix(extent_of(parts.interior_offsets) - 1,

@@ -52,7 +52,7 @@ struct RunSums {
         if (i == 0 || i < count) terms[i] = backend::load_read_only(&values[places[i]]);
       }
       EMMER_UNROLL
-      for (int i = 0; i < in_flight; ++i) sum += terms[i];
+      for (auto const& term : terms) sum += term;
       triplets += in_flight;
     } while ((count -= in_flight) > 0);
     return sum;

@@ -34,9 +34,9 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_block_row(Csr const& csr, int size, Index
     Unsigned least = ~Unsigned{0};
     bool has_entry = false;
     EMMER_UNROLL
-    for (int i = 0; i < max_masked_block; ++i) {
-      if (left[i].begin == left[i].end) continue;
-      least = lesser<Unsigned>(least, csr.columns[left[i].begin]);
+    for (auto const& entries : left) {
+      if (entries.begin == entries.end) continue;
+      least = lesser<Unsigned>(least, csr.columns[entries.begin]);
       has_entry = true;
     }
     if (!has_entry) return;

@@ -141,9 +141,15 @@ struct MultiplyScalarRow {
 
   KOKKOS_FUNCTION void operator()(Index row) const {
     auto const i = static_cast<int>(take_digit(row, bsr.size));
-    if (!bsr.blocks.has_valid_row(row)) return StopOnBadOffsets{}();
+    if (!bsr.blocks.has_valid_row(row)) {
+      StopOnBadOffsets{}();
+      return;
+    }
     for (auto [block, end] = bsr.blocks.row(row); block < end; ++block) {
-      if (!is_below(bsr.blocks.columns[block], bsr.blocks.cols)) return StopOnBadColumn{}();
+      if (!is_below(bsr.blocks.columns[block], bsr.blocks.cols)) {
+        StopOnBadColumn{}();
+        return;
+      }
     }
     for (Index bundle = 0; bundle < all_vectors.bundles(); ++bundle) {
       Vectors const vectors = all_vectors.bundle(bundle);
