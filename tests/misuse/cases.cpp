@@ -142,7 +142,7 @@ void dense_products(Context& on, Member const& member) {
   // error: the matrix must have rank 2, or rank 3 for a batch
   emmer::gemv(on, 1, a<float*>(), a<float*>(), 0, a<float*>());
   // error: x and y must have rank 1, or rank 2 for a batch
-  emmer::gemv(on, 1, a<float**>(), a<float**>(), 0, a<float**>());
+  emmer::gemv(on, 1, a<float**>(), a<float**>(), 0, a<float*>());
   // error: y must not be a View of const
   emmer::gemv(on, 1, a<float**>(), a<float*>(), 0, a<float const*>());
   // error: products take float, double and complex numbers
@@ -179,7 +179,6 @@ void sparse_products(Context& on, Member const& member) {
   // error: a BsrMatrix's or a CsrMatrix's offsets, columns and values must be in its memory space
   emmer::CsrMatrix(1, 1, distant<int*>(), a<int*>(), a<double*>());
   // error: a BsrMatrix's or a CsrMatrix's columns and offsets must have its Ordinal and Offset
-  // types
   emmer::CsrMatrix<double>(1, 1, a<std::size_t*>(), a<int*>(), a<double*>());
   // error: a BsrMatrix's or a CsrMatrix's values must have its Value type
   emmer::CsrMatrix<double>(1, 1, a<int*>(), a<int*>(), a<float*>());

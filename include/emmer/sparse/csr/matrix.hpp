@@ -25,8 +25,8 @@ KOKKOS_FUNCTION constexpr auto check_sparse_views() {
   static_assert(
       std::is_same_v<ElementOf<Offsets>, Offset> && std::is_same_v<ElementOf<Columns>, Ordinal>,
       "emmer: a BsrMatrix's or a CsrMatrix's columns and offsets must have its Ordinal and Offset "
-      "types, which "
-      "default to int; write its class with no template arguments to take the Views' types.");
+      "types, which default to int; write its class with no template arguments to take the Views' "
+      "types.");
   static_assert(std::is_same_v<typename Values::value_type, Value> ||
                     std::is_same_v<typename Values::value_type const, Value>,
                 "emmer: a BsrMatrix's or a CsrMatrix's values must have its Value type, which is "
