@@ -124,6 +124,11 @@ class Communicator {
     return {ends[0], ~ends[1]};
   }
 
+  bool all_have(Index value) const {
+    Range const ends = range_of(value);
+    return ends.begin == ends.end;
+  }
+
   void require_same(Index value, char const* name) {
     Range const ends = range_of(value);
     require_everywhere(ends.begin == ends.end, "the ranks disagree on ", name, ": some have ",

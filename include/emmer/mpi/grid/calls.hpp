@@ -66,8 +66,7 @@ class GridCall {
     auto& known = call_.world.plans.template get<Schedules>().by_digest;
     if (auto const found = known.find(digest.value()); found != known.end()) return found->second;
 
-    Range const digests = call_.ranks().range_of(digest.value());
-    require(digests.begin == digests.end, call_.function(),
+    require(call_.ranks().all_have(digest.value()), call_.function(),
             "the ranks disagree on the call: on its Grids, options, types, layouts or number of "
             "fields");
     if (known.size() == Schedules::most) known.clear();
@@ -150,8 +149,7 @@ mpi::Grid<N> spectrum_grid(char const* function, mpi::Context<Space> const& worl
     digest.add(map.is_left ? 1 : 0);
     digest.add(reshaping.to_extents);
     transform.add_to(digest);
-    Range const digests = ranks.range_of(digest.value());
-    ranks.require_everywhere(digests.begin == digests.end,
+    ranks.require_everywhere(ranks.all_have(digest.value()),
                              "the ranks disagree on the Grid, the axes or the extents");
 
     Decomposition const start = map.placed(state.whole);

@@ -116,9 +116,9 @@ PlanEnds<typename Space::memory_space> plan_sort(Collective<Space> const& call, 
   if (ranks.size() == 1) return plan;
 
   auto& exchange = call.new_exchange();
-  Kokkos::View<Key*, Memory> arrived;
+  Kokkos::View<Key*, Memory> const arrived(
+      ranks.make_together([&] { return held.template take<Key>(count); }), count);
   {
-    ranks.together([&] { arrived = decltype(arrived)(held.template take<Key>(count), count); });
     HeldArrays packed(call.local);
     ranks.together([&] {
       send_field<false>(call.local, packed, exchange, plan, keys, arrived);

@@ -188,8 +188,8 @@ PartsFor<Space, Matrix> distribute_rows(Collective<Space> const& call, Matrix co
   parts.ranks = ranks.size();
   parts.own_columns = {starts[ranks.rank()], starts[ranks.rank() + 1]};
   parts.has_own_diagonal = ranks.starts_of(matrix.rows()) == starts;
-  std::vector<Index> halo;
-  ranks.together([&] { halo = make_parts(call, sparse::arrays_of(matrix), parts); });
+  std::vector<Index> const halo =
+      ranks.make_together([&] { return make_parts(call, sparse::arrays_of(matrix), parts); });
   ask_for_halo(call, halo, starts, parts);
   return parts;
 }
