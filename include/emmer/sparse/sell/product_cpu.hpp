@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <type_traits>
+
 #include "emmer/backend/compiler.hpp"
 #include "emmer/backend/prefetch.hpp"
 #include "emmer/backend/simd/vector.hpp"
@@ -40,6 +43,17 @@ EMMER_HOST_INLINE typename T::V without_padding(typename T::V const& terms, RowS
   }
 }
 
+/// The slots before the first that is padding in any row.
+template <ColumnEncoding Code>
+EMMER_HOST_INLINE int full_slots(Slice const& slice, RowShape const* shapes) {
+  if (!slice.is_ragged) return slice.width;
+  RowShape common = ~RowShape{0};
+  for (int lane = 0; lane < slice_rows; ++lane)
+    common =
+        Code == ColumnEncoding::diagonal ? common & shapes[lane] : lesser(common, shapes[lane]);
+  return Code == ColumnEncoding::diagonal ? std::countr_one(common) : static_cast<int>(common);
+}
+
 /// A row a lane. Along a diagonal, x needs no gathering.
 template <ColumnEncoding Code, class Slices, class Scalar, bool Contiguous>
 EMMER_NO_INLINE void multiply_slice(Slices const& matrix, Index number,
@@ -52,8 +66,14 @@ EMMER_NO_INLINE void multiply_slice(Slices const& matrix, Index number,
   Index const first_place = number * slice_rows;
   Operands<Scalar> const operands = vector.operands;
 
-  V sums[groups] = {};
-  for (int slot = 0; slot < slice.width; ++slot) {
+  RowShape const* const shapes = matrix.shapes + first_place;
+  backend::prefetch_elements(shapes, slice_rows, 2 * slice_rows * sizeof(RowShape));
+
+  // g++ would clear a whole array with a slow string instruction.
+  V sums[groups];
+  EMMER_UNROLL
+  for (V& sum : sums) sum = V{};
+  auto const add_slot = [&](int slot, auto is_padded) EMMER_INLINE_LAMBDA {
     prefetch_slot<Code>(matrix, slice, slot);
     EMMER_UNROLL
     for (int group = 0; group < groups; ++group) {
@@ -64,13 +84,15 @@ EMMER_NO_INLINE void multiply_slice(Slices const& matrix, Index number,
       };
       V const terms = T::products(matrix.value(slice, lane, slot),
                                   loads_x ? simd::load<V>(element(0)) : T::gather(element));
-      sums[group] += slice.is_ragged
-                         ? without_padding<Code, T>(terms, matrix.shapes + first_place + lane, slot)
-                         : terms;
+      sums[group] += is_padded ? without_padding<Code, T>(terms, shapes + lane, slot) : terms;
     }
-  }
+  };
+  int const full = full_slots<Code>(slice, shapes);
+  for (int slot = 0; slot < full; ++slot) add_slot(slot, std::false_type{});
+  for (int slot = full; slot < slice.width; ++slot) add_slot(slot, std::true_type{});
 
   Scalar totals[slice_rows];
+  EMMER_UNROLL
   for (int group = 0; group < groups; ++group) simd::store(totals + group * T::count, sums[group]);
   Index const rows = lesser<Index>(slice_rows, matrix.rows - first_place);
   for (int lane = 0; lane < rows; ++lane)
