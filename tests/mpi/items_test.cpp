@@ -231,6 +231,26 @@ TEST_F(Items, AreKeptWhenAnAllocationFailsOnOneRank) {
   EXPECT_EQ(to_host(keys), part_of(all, own));
 }
 
+/// By hand, since it takes 6 GiB on a rank.
+TEST_F(Items, DISABLED_CrossInMessagesOfOver2To31Elements) {
+  constexpr Index width = (Index{1} << 30) + 3;
+  using Rows = Kokkos::View<char**, Kokkos::LayoutRight, Memory>;
+  for (World const& ranks : {world, World(Space{}, MPI_COMM_WORLD, {mpi::Transport::staged})}) {
+    auto const plan =
+        mpi::route(ranks, to_device(std::vector<int>(ranks.rank() == 0 ? 2 : 0, ranks.size() - 1)));
+    Rows const from("from", plan.source_count(), width);
+    Rows const to("to", plan.count(), width);
+    auto const ends_of = [&](Rows const& rows) { return Kokkos::subview(rows, 1, width - 1); };
+    if (ranks.rank() == 0) Kokkos::deep_copy(ends_of(from), 'x');
+    sent.clear();
+    mpi::gather(ranks, plan, from, to);
+    EXPECT_EQ(bytes_sent(), ranks.rank() == 0 && !is_last() ? 2 * width : 0);
+    char last = 'x';
+    if (is_last()) Kokkos::deep_copy(last, ends_of(to));
+    EXPECT_EQ(last, 'x');
+  }
+}
+
 // CTest runs each of these alone, and looks for its message.
 
 TEST_F(Items, DISABLED_AbortOnATargetOfAnotherLength) {

@@ -18,6 +18,7 @@ struct PlanEnd {
   std::vector<Index> starts = {0};  ///< Of each rank's, in the order of travel.
 
   Index count() const { return starts.back(); }
+  Index count_of(int rank) const { return starts[rank + 1] - starts[rank]; }
 };
 
 template <class Memory>

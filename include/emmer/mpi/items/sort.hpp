@@ -1,9 +1,8 @@
 #pragma once
 
-// A sort across ranks: a local sort, exact splitters, one exchange, and a local sort of what came.
+// A sort across ranks: a local sort, exact splitters, one exchange, and a merge of what came.
 
 #include <Kokkos_Core.hpp>
-#include <tuple>
 #include <vector>
 
 #include "emmer/core/workspace.hpp"
@@ -11,6 +10,7 @@
 #include "emmer/mpi/items/splitters.hpp"
 #include "emmer/primitives/copy.hpp"
 #include "emmer/sort.hpp"
+#include "emmer/sort/cpu/sorted_runs.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::distributed {
 
@@ -24,24 +24,41 @@ void sort_locally(Context<Space>& local, Order const& order, Keys const& keys,
   }
 }
 
-/// Lists the messages of an array that is sent in its own order. It returns what puts those that
-/// have come in its place.
-template <class Space, class Memory, class View>
-auto send_in_place(Space const& space, HeldArrays<Space>& held, Exchange<Space>& exchange,
-                   PlanEnds<Memory> const& plan, View const& view) {
-  using T = ElementOf<View>;
-  Index const count = extent_of(view);
-  T* sent = view.data();
-  if (strided(view).stride != 1) {
-    sent = held.template take<T>(count);
-    launch_element_copy(space, "emmer::mpi::pack", {sent}, read_only(view), count);
+/// Lists the messages of an array that is sent in its own order. It returns where they will come.
+template <class Space, class Memory, class T>
+Strided<T> send_in_order(Space const& space, HeldArrays<Space>& held, Exchange<Space>& exchange,
+                         PlanEnds<Memory> const& plan, Strided<T> array) {
+  if constexpr (!sorting::has_values<T>) {
+    return {};
+  } else {
+    Index const count = plan.home.count();
+    Strided<T> const sent{array.stride == 1 ? array.data : held.template take<T>(count)};
+    if (array.stride != 1) sorting::launch_copy(space, "emmer::mpi::pack", sent, array, count);
+    Strided<T> const received{held.template take<T>(count)};
+    exchange.send(plan.home.starts, sent.data, sizeof(T));
+    exchange.receive(plan.away.starts, received.data, sizeof(T));
+    return received;
   }
-  T* const received = held.template take<T>(count);
-  exchange.send(plan.home.starts, sent, sizeof(T));
-  exchange.receive(plan.away.starts, received, sizeof(T));
-  return [=, &space] {
-    launch_element_copy<Space, T>(space, "emmer::mpi::unpack", strided(view), {received}, count);
-  };
+}
+
+/// Puts the runs that have come in their place, and tells whether it has joined them on the way. A
+/// GPU's sort of numbers makes fewer passes than many ranks' merges would.
+template <class Space, class Key, class Value, class Order>
+bool unpack_runs(Context<Space>& local, std::vector<Index> const& starts,
+                 sorting::Pairs<Key, Value> const& from, sorting::Pairs<Key, Value> const& to,
+                 Order const& order) {
+  if constexpr (!backend::is_gpu<Space>) {
+    sorting::SortedRuns<Key, Value, Order> const runs(starts, order);
+    if (to.keys.stride == 1 && runs.pays()) {
+      runs.join(local, {from.keys.data, from.values}, {to.keys.data, to.values});
+      return true;
+    }
+  }
+  char const* const label = "emmer::mpi::unpack";
+  sorting::launch_copy(local.space(), label, to.keys, from.keys, starts.back());
+  if constexpr (sorting::has_values<Value>)
+    sorting::launch_copy(local.space(), label, to.values, from.values, starts.back());
+  return false;
 }
 
 /// A failure leaves the ranks together with the keys and values that they began with.
@@ -55,6 +72,7 @@ void sort_across(Collective<Space> const& call, Order const& order, Keys const& 
                      "the bytes of an item");
   ranks.together(
       [&] { sorting::check_arguments<Space, 1, Order>(call.function(), keys, values...); });
+  bool is_sorted = false;
   {
     HeldArrays held(call.local);
     auto splitters = ranks.make_together([&] {
@@ -64,24 +82,44 @@ void sort_across(Collective<Space> const& call, Order const& order, Keys const& 
     });
     if (ranks.size() == 1) return;
 
+    auto const known_order = sorting::recognized<Key>(order);
     PlanEnds<typename Space::memory_space> plan;
-    plan.home.starts = splitters.find({read_only(keys), nullptr}, count,
-                                      sorting::recognized<Key>(order), ranks.starts_of(count));
+    plan.home.starts =
+        splitters.find({read_only(keys), nullptr}, count, known_order, ranks.starts_of(count));
+    if (ranks.range_of(count - plan.home.count_of(ranks.rank())).end == 0) return;
     plan.away.starts = ranks.receive_starts(plan.home.starts);
     auto& exchange = call.new_exchange();
-    auto const send = [&](auto const& view) {
-      return send_in_place(call.space(), held, exchange, plan, view);
-    };
-    auto const unpackers = ranks.make_together([&] {
-      std::tuple made{send(keys), send(values)...};
+    auto const own = sorting::pairs_of(keys, values...);
+    auto const arrived = ranks.make_together([&] {
+      decltype(own) made{send_in_order(call.space(), held, exchange, plan, own.keys),
+                         send_in_order(call.space(), held, exchange, plan, own.values)};
       exchange.reserve(call.space());
       return made;
     });
     exchange.start(call.space());
     exchange.finish(call.space());
-    std::apply([](auto const&... unpack) { (unpack(), ...); }, unpackers);
+    is_sorted = unpack_runs(call.local, plan.away.starts, arrived, own, known_order);
   }
-  ranks.together([&] { sort_locally(call.local, order, keys, values...); });
+  ranks.together([&] {
+    if (!is_sorted) sort_locally(call.local, order, keys, values...);
+  });
+}
+
+/// The stable order of the runs that have come. It may overwrite their keys.
+template <class Space, class Key, class Memory, class Order>
+void order_runs(Context<Space>& local, Kokkos::View<Key*, Memory> const& keys,
+                PlanEnd<Memory> const& end, Order const& order) {
+  if constexpr (!backend::is_gpu<Space>) {
+    sorting::SortedRuns<Key, Index, Order> const runs(end.starts, order);
+    if (runs.pays()) {
+      HeldArrays held(local);
+      auto const numbers = order_of(local.space(), held, PlanEnd<Memory>{{}, end.starts});
+      runs.join(local, {keys.data(), strided(numbers)},
+                {held.template take<Key>(end.count()), strided(end.order)});
+      return;
+    }
+  }
+  emmer::argsort(local, keys, end.order, order);
 }
 
 template <class Space, class Keys, class Order>
@@ -129,7 +167,7 @@ PlanEnds<typename Space::memory_space> plan_sort(Collective<Space> const& call, 
   }
   ranks.together([&] {
     allocate_array(space, label, plan.away.order, count);
-    emmer::argsort(call.local, arrived, plan.away.order, order);
+    order_runs(call.local, arrived, plan.away, sorting::recognized<Key>(order));
   });
   return plan;
 }
