@@ -64,6 +64,14 @@ TEST(Routes, GoPastTheSlabLimit) {
   EXPECT_LT(arrays_sent(cut({48, 48, 48}, {131, 1, 1}), nullptr), 6);
 }
 
+TEST(Routes, KeepToRowsOfRanksWhereThoseAreMany) {
+  Decomposition last = cut({1024, 1024, 1024}, {32, 32, 1});
+  for (Stage const& stage : RouteSearch::find(of_all_axes(last.extents), last, nullptr)) {
+    EXPECT_LE(last.peers_in(*stage.before), 64);
+    last = *stage.before;
+  }
+}
+
 TEST(Routes, HalveARealAxisFirstAndRestoreItLast) {
   Decomposition const signal = cut({16, 16, 16}, {1, 1, 4});
   Reshaping forward{7, 7, 4, false, {16, 16, 16}, {16, 16, 9}, 8, 16};

@@ -160,11 +160,22 @@ class Communicator {
                         MPI_BOR, own_));
   }
 
-  std::vector<Index> sums_over_lower_ranks(std::vector<Index> const& values) const {
-    std::vector<Index> sums(values.size());
-    check(MPI_Exscan(values.data(), sums.data(), static_cast<int>(values.size()), MPI_INT64_T,
-                     MPI_SUM, own_));
-    if (rank_ == 0) sums.assign(values.size(), 0);
+  /// In log2(size) steps. Some MPIs' MPI_Exscan goes through the ranks one by one.
+  std::vector<Index> sums_over_lower_ranks(std::vector<Index> values) const {
+    constexpr int tag = 1;  // Exchanges have 0.
+    auto const count = static_cast<int>(values.size());
+    std::vector<Index> sums(count);
+    std::vector<Index> lower(count);
+    for (Index step = 1; step < size_; step *= 2) {
+      int const above = rank_ + step < size_ ? static_cast<int>(rank_ + step) : MPI_PROC_NULL;
+      int const below = rank_ >= step ? static_cast<int>(rank_ - step) : MPI_PROC_NULL;
+      check(MPI_Sendrecv(values.data(), count, MPI_INT64_T, above, tag, lower.data(), count,
+                         MPI_INT64_T, below, tag, own_, MPI_STATUS_IGNORE));
+      for (int i = 0; i < count && rank_ >= step; ++i) {
+        sums[i] += lower[i];
+        values[i] += lower[i];
+      }
+    }
     return sums;
   }
 

@@ -71,7 +71,8 @@ struct Decomposition {
     return axes;
   }
 
-  Index most_points() const { return std::ranges::max(blocks, {}, &Block::points).points(); }
+  Block largest() const { return std::ranges::max(blocks, {}, &Block::points); }
+  Index most_points() const { return largest().points(); }
 
   /// The axes that change must be whole.
   Decomposition resized(Point const& new_extents) const {
@@ -86,6 +87,12 @@ struct Decomposition {
       }
     }
     return changed;
+  }
+
+  /// The ranks that have a part of the largest block in `other`.
+  Index peers_in(Decomposition const& other) const {
+    return std::ranges::count_if(
+        other.blocks, [own = largest()](Block const& block) { return (block & own).points() > 0; });
   }
 
   /// The most points that a rank sends on the way to `other`.

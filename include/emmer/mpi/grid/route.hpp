@@ -125,6 +125,10 @@ class RouteSearch {
   static constexpr std::size_t kept_routes = 6;
   /// So much more than the best spread, on the busiest rank, still counts as even.
   static constexpr double tolerated_load = 1.35;
+  /// On many ranks, an exchange with all of them loses to two within rows. So there each
+  /// peer counts as the bytes that would travel while its messages start.
+  static constexpr std::size_t few_ranks = 256;
+  static constexpr Index peer_bytes = 64 << 10;
 
   struct Route {
     std::vector<Stage> stages;
@@ -137,6 +141,7 @@ class RouteSearch {
     void add_exchange(Decomposition const& to, Index element_bytes) {
       Index const sent = last->most_sent_to(to);
       bytes += sent * element_bytes;
+      if (sent > 0 && to.blocks.size() > few_ranks) bytes += last->peers_in(to) * peer_bytes;
       exchanges += sent > 0 ? 1 : 0;
     }
   };

@@ -82,10 +82,9 @@ class Scheduler {
   /// The axis that the rounds share out, and their number. Four keep the buffers within the limit
   /// on memory. More keep a CPU's in its cache, unless the messages would get short.
   std::pair<int, Index> choose_rounds(Decomposition const& target) const {
-    Block const& largest = *std::ranges::max_element(after_.blocks, {}, &Block::points);
+    Block const largest = after_.largest();
     Index const bytes = largest.points() * fields_ * bytes_;
-    Index const peers = std::ranges::count_if(
-        target.blocks, [&](Block const& block) { return (block & largest).points() > 0; });
+    Index const peers = after_.peers_in(target);
     Index const for_cache =
         has_gpu_ ? 1 : lesser<Index>(bytes / greater<Index>(peers << 16, 1 << 19), 64);
     Index const wanted = greater(for_cache, clamped<Index>(bytes >> 18, 1, 4));
