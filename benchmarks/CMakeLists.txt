@@ -39,7 +39,10 @@ emmer_link_peers(bench_gemv CUBLAS HIPBLAS OPENBLAS MKL)
 
 if(TARGET emmer::mpi)
   add_executable(bench_mpi mpi/suite.cpp)
-  target_link_libraries(bench_mpi PRIVATE emmer_program emmer::mpi
-    emmer::compiled_sort emmer::compiled_fft emmer::compiled_spmv)
-  emmer_link_peers(bench_mpi FFTW_MPI PETSC)
+  add_executable(bench_traffic mpi/traffic.cpp)
+  foreach(program bench_mpi bench_traffic)
+    target_link_libraries(${program} PRIVATE emmer_program emmer::mpi
+      emmer::compiled_sort emmer::compiled_fft emmer::compiled_spmv)
+  endforeach()
+  emmer_link_peers(bench_mpi FFTW_MPI HEFFTE KADIS PETSC)
 endif()

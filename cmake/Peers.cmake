@@ -52,6 +52,24 @@ if(EMMER_EXECUTION_SPACE STREQUAL "host" OR NOT (Kokkos_ENABLE_CUDA OR Kokkos_EN
     set(emmer_peer_FFTW_MPI "${FFTW_fftw3_mpi_LIBRARY}" "${FFTW_fftw3_LIBRARY}")
     set(emmer_peer_FFTW_MPI_headers "${FFTW_INCLUDE_DIR}")
   endif()
+  find_package(Heffte 2.4 CONFIG QUIET COMPONENTS FFTW)
+  if(Heffte_FOUND)
+    set(emmer_peer_HEFFTE Heffte::Heffte)
+  endif()
+
+  # KaDiS installs nothing, so KADIS_ROOT and KADIS_BUILD name its source and build folders.
+  set(kadis_libraries)
+  foreach(name kadis rbc tlx)
+    find_library(KADIS_${name}_LIBRARY ${name} HINTS "${KADIS_BUILD}"
+      PATH_SUFFIXES external/RBC external/RBC/external/tlx/tlx)
+    list(APPEND kadis_libraries "${KADIS_${name}_LIBRARY}")
+  endforeach()
+  if(KADIS_ROOT AND NOT kadis_libraries MATCHES NOTFOUND)
+    set(emmer_peer_KADIS ${kadis_libraries})
+    set(emmer_peer_KADIS_headers include external/ips4o external/ips2pa external/RBC/include/RBC external/RBC/external/tlx)
+    list(TRANSFORM emmer_peer_KADIS_headers PREPEND "${KADIS_ROOT}/")
+  endif()
+
   if(PkgConfig_FOUND AND MPI_FOUND)
     pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
     if(PETSC_FOUND)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <emmer/mpi.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,22 @@ bool are_close(A const& a, B const& b) {
     size += Kokkos::abs(second.data()[i]);
   }
   return difference <= 1e-11 * size;
+}
+
+template <class T>
+Array<T> on_device(T const* first, Index count) {
+  Array<T> const array("array", count);
+  Kokkos::deep_copy(array, Kokkos::View<T const*, Kokkos::HostSpace>(first, count));
+  return array;
+}
+
+/// Each rank must have keys.
+inline bool is_sorted_across(World const& world, Array<std::uint64_t> const& keys) {
+  auto const own = on_host(keys);
+  std::span const all(own.data(), own.size());
+  std::uint64_t below = 0;
+  MPI_Exscan(&all.back(), &below, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+  return std::ranges::is_sorted(all) && (world.rank() == 0 || below <= all.front());
 }
 
 }  // namespace bench

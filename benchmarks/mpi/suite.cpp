@@ -1,81 +1,79 @@
-// Calls across a number of ranks that divides 128: beside FFTW-MPI and PETSc, and on one rank
-// beside the local calls.
+// Calls across a number of ranks that divides 128: beside FFTW-MPI, heFFTe, KaDiS and PETSc, and on
+// one rank beside the local calls. An argument picks the rows whose names contain it.
 
+#include <optional>
 #include <string>
 
+#include "fft_peers.hpp"
 #include "peers.hpp"
 #include "race.hpp"
 
 namespace bench {
 namespace {
 
-void race_transforms(World const& world, Index side) {
-  Index const planes = side / world.size();
-  Index const first = planes * world.rank();
-  Index const bins = side / 2 + 1;
-  mpi::Grid<3> const slabs(world, {side, side, side},
-                           {{first, 0, 0}, {first + planes, side, side}});
-  mpi::Grid<3> const turned(world, {side, side, bins},
-                            {{0, first, 0}, {side, first + planes, bins}});
-  Field const signal("signal", planes, side, side);
-  Field const solution("solution", planes, side, side);
-  Spectrum const spectrum("spectrum", side, planes, bins);
-  fill_random(signal.data(), planes * side * side, first * side * side);
+void race_transforms(World const& world, std::string const& name, Index side, int cut_axes) {
+  mpi::Grid<3> const cube = split_cube(world, side, cut_axes);
+  mpi::Grid<3> const modes = mpi::rfft_grid(world, cube, {0, 1, 2});
+  Field const signal("signal", layout_of(cube));
+  Field const solution("solution", layout_of(cube));
+  Spectrum const spectrum("spectrum", layout_of(modes));
+  fill_random(signal.data(), static_cast<Index>(signal.size()), world.rank() * signal.size());
 
   auto const transform = [&] {
-    mpi::rfft(world, slabs, signal, turned, spectrum, {.axes = {0, 1, 2}});
+    mpi::rfft(world, cube, signal, modes, spectrum, {.axes = {0, 1, 2}});
   };
   auto const solve = [&] {
-    mpi::spectral_multiply(world, slabs, signal, solution, InverseLaplacian{side},
+    mpi::spectral_multiply(world, cube, signal, solution, InverseLaplacian{side},
                            {.axes = {0, 1, 2}});
   };
-  std::string const size = std::to_string(side) + "^3";
+  auto const race_with = [&](char const* peer_name, auto&& peer) {
+    race(world, name + "/rfft", {transform, [&] { return are_close(spectrum, peer.spectrum()); }},
+         peer_name, {[&] { peer.transform(); }, {}});
+    race(world, name + "/poisson", {solve, [&] { return are_close(solution, peer.solution()); }},
+         peer_name, {[&] { peer.solve(); }, {}});
+  };
   if (world.size() == 1) {
-    Spectrum const local_spectrum("local_spectrum", side, side, bins);
-    Field const local_solution("local_solution", side, side, side);
-    race(world, "rfft/" + size, {transform, [&] { return are_close(spectrum, local_spectrum); }},
-         "the local call",
-         {[&] { emmer::rfft(world.local(), signal, local_spectrum, {.axes = {0, 1, 2}}); }, {}});
-    auto const solve_locally = [&] {
-      emmer::spectral_multiply(world.local(), signal, local_solution, InverseLaplacian{side},
-                               {.axes = {0, 1, 2}});
-    };
-    race(world, "poisson/" + size, {solve, [&] { return are_close(solution, local_solution); }},
-         "the local call", {solve_locally, {}});
+    race_with("the local call", LocalCalls(world, signal));
     return;
   }
 #ifdef EMMER_WITH_FFTW_MPI
-  FftwSlabs const fftw(signal);
-  race(world, "rfft/" + size, {transform, [&] { return are_close(spectrum, fftw.spectrum()); }},
-       "FFTW-MPI", {[&] { fftw.transform(); }, {}});
-  race(world, "poisson/" + size, {solve, [&] { return are_close(solution, fftw.solution()); }},
-       "FFTW-MPI", {[&] { fftw.solve(); }, {}});
+  if (cut_axes == 1) race_with("FFTW-MPI", FftwSlabs(signal));
+#endif
+#ifdef EMMER_WITH_HEFFTE
+  race_with("heFFTe", HeffteBoxes(cube, signal, modes));
 #endif
 }
 
-void race_sort(World const& world) {
+/// Each key loses from `least` to 63 of its bits, so that most keys are small and many tie.
+struct Shorten {
+  std::uint64_t* keys;
+  std::uint64_t least;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    keys[i] = keys[i] >> 1U >> (least + keys[i] % (64 - least));
+  }
+};
+
+void race_sort(World const& world, std::string const& name, std::optional<unsigned> lost_bits) {
   constexpr Index count = 4'000'000;
   auto const input = random_array<std::uint64_t>(count, count * world.rank());
+  if (lost_bits)
+    Kokkos::parallel_for("shorten", Range(0, count), Shorten{input.data(), *lost_bits});
   Array<std::uint64_t> const keys("keys", count);
   auto const restore = [&] { Kokkos::deep_copy(keys, input); };
-  auto const is_sorted = [&] {
-    auto const own = on_host(keys);
-    std::uint64_t below = 0;
-    MPI_Exscan(&own(count - 1), &below, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
-    return std::is_sorted(own.data(), own.data() + count) && (world.rank() == 0 || below <= own(0));
-  };
-  race(world, "sort/u64", {[&] { mpi::sort(world, keys); }, is_sorted, restore},
-       "a local sort on each", {[&] { emmer::sort(world.local(), keys); }, {}, restore});
+  Timed const ours{[&] { mpi::sort(world, keys); }, [&] { return is_sorted_across(world, keys); },
+                   restore};
+  race(world, name, ours, "a local sort on each",
+       {[&] { emmer::sort(world.local(), keys); }, {}, restore});
+#ifdef EMMER_WITH_KADIS
+  if (world.size() == 1) return;
+  AmsSort peer(input);
+  race(world, name, ours, "AMS-sort", {[&] { peer.run(); }, {}, [&] { peer.restore(); }});
+#endif
 }
 
-template <class T>
-Array<T> on_device(T const* first, Index count) {
-  Array<T> const array("array", count);
-  Kokkos::deep_copy(array, Kokkos::View<T const*, Kokkos::HostSpace>(first, count));
-  return array;
-}
-
-void race_product(World const& world, std::string const& name, Pattern const& whole) {
+void race_product(World const& world, std::string const& name, Pattern (*make)()) {
+  Pattern const whole = make();
   Index const count = whole.cols / world.size();
   std::vector<int> offsets(whole.offsets.begin() + count * world.rank(),
                            whole.offsets.begin() + count * (world.rank() + 1) + 1);
@@ -102,16 +100,25 @@ void race_product(World const& world, std::string const& name, Pattern const& wh
 #endif
 }
 
-int run_suite() {
+int run_suite(std::string const& filter) {
   World const world(Space{}, MPI_COMM_WORLD);
   if (128 % world.size() != 0) {
     std::fprintf(stderr, "The number of ranks must divide 128.\n");
     return 1;
   }
-  for (Index const side : {128, 256}) race_transforms(world, side);
-  race_sort(world);
-  race_product(world, "spmv/mesh", point_cloud(128));
-  race_product(world, "spmv/stencil27", stencil(128, /*corners=*/true));
+  auto const run = [&](std::string const& name, auto const& rows, auto... arguments) {
+    if (name.find(filter) != std::string::npos) rows(world, name, arguments...);
+  };
+  for (Index const side : {128, 256}) {
+    run("slabs/" + std::to_string(side), race_transforms, side, /*cut_axes=*/1);
+    if (world.size() > 1)
+      run("bricks/" + std::to_string(side), race_transforms, side, /*cut_axes=*/3);
+  }
+  run("sort/uniform", race_sort, std::nullopt);
+  run("sort/skewed", race_sort, 0U);
+  run("sort/equal", race_sort, 63U);
+  run("spmv/mesh", race_product, [] { return point_cloud(128); });
+  run("spmv/stencil27", race_product, [] { return stencil(128, /*corners=*/true); });
   return 0;
 }
 
@@ -121,7 +128,7 @@ int run_suite() {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
-  int const status = bench::run_suite();
+  int const status = bench::run_suite(argc > 1 ? argv[1] : "");
   Kokkos::finalize();
   MPI_Finalize();
   return status;
