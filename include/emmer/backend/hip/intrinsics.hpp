@@ -52,8 +52,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool must_stop(bool has_fault) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void stop_kernel(char const* message) {
-  __ockl_fprintf_append_string_n(__ockl_fprintf_stderr_begin(), message,
-                                 __builtin_strlen(message) + 1, /*is_last=*/1);
+  // No library of the device has a strlen, which the builtin may call.
+  int length = 0;
+  while (opaque<int>(message[length]) != 0) ++length;
+  __ockl_fprintf_append_string_n(__ockl_fprintf_stderr_begin(), message, length + 1, /*is_last=*/1);
   __builtin_trap();
 }
 
