@@ -9,4 +9,4 @@ tools=$PWD/.deps/python
 "$tools/bin/ruff" format --no-cache --check benchmarks scripts tests
 "$tools/bin/ruff" check --no-cache benchmarks scripts tests
 "$tools/bin/mypy" --strict --cache-dir=/dev/null benchmarks/*.py scripts/*.py
-PYTHONPATH=benchmarks:tests/scripts "$tools/bin/python" -B -m unittest fit_costs_test report_test check_waits_test
+PYTHONPATH=benchmarks:tests/scripts "$tools/bin/python" -B -m unittest fit_costs_test report_test card_test check_waits_test

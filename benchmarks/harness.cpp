@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <emmer/backend/device.hpp>
 #include <emmer/backend/event.hpp>
 #include <emmer/core/integer.hpp>
 #include <iostream>
@@ -204,7 +205,7 @@ int main(int argc, char** argv) try {
   bench::copy_bytes_per_second = bench::measure_copy_bandwidth();
   bench::current = options;
 
-  benchmark::AddCustomContext("execution space", bench::Space::name());
+  benchmark::AddCustomContext("device", emmer::detail::backend::device_name(bench::Space{}));
   benchmark::AddCustomContext("threads", std::to_string(bench::Space{}.concurrency()));
   benchmark::AddCustomContext("copy GB/s", std::to_string(bench::copy_bytes_per_second / 1e9));
   benchmark::RunSpecifiedBenchmarks();

@@ -46,7 +46,7 @@ def results_in(path: Path) -> dict[str, dict[str, Any]]:
     if not path.exists():
         return {}
     rows = json.loads(path.read_text(encoding="utf-8"))["benchmarks"]
-    return {row["name"].partition("/iterations:")[0]: row for row in rows}
+    return {row["name"].partition("/iterations:")[0]: row for row in rows if not row.get("error_occurred")}
 
 
 def parse_size(text: str) -> int:
@@ -85,19 +85,22 @@ def figure_text(ratio: float, is_bold: bool) -> str:
     return f"**{ratio:.2f}**" if is_bold else f"{ratio:.2f}"
 
 
-def board_table(board: Board, path: Path) -> str:
-    """Empty unless emmer ran beside a peer in one of its rows."""
+def board_table(board: Board, path: Path, needs_peer: bool = True) -> str:
+    """Empty unless emmer ran in one of its rows."""
     results = results_in(path)
 
     def cells(row: Row) -> list[str]:
         result = results.get(f"{row.case}/{row.ours}", {})
-        if "vs_peer" not in result:
+        if ("vs_peer" if needs_peer else "real_time") not in result:
             return []
         time = result["real_time"]
-        ratio = results[f"{row.against}/{row.ours}"]["real_time"] / time if row.against else result["vs_peer"]
+        ratio = result.get("vs_peer")
+        if row.against:
+            other = results.get(f"{row.against}/{row.ours}")
+            ratio = other["real_time"] / time if other else None
         name = row.case if row.ours == "emmer" else f"{row.case}/{row.ours}"
-        goal = f"{row.goal:g}" if row.goal else ""
-        return [f"`{name}`", f"{time:.0f}", figure_text(ratio, ratio < row.floor), f"{row.floor:g}", goal]
+        figure = "" if ratio is None else figure_text(ratio, ratio < row.floor)
+        return [f"`{name}`", f"{time:.0f}", figure, f"{row.floor:g}", f"{row.goal:g}" if row.goal else ""]
 
     rows = list(filter(None, map(cells, board.rows)))
     return markdown(["Row", "emmer, µs", "Ratio", "Floor", "Goal"], rows) if rows else ""

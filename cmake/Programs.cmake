@@ -11,6 +11,7 @@ elseif(EMMER_EXECUTION_SPACE STREQUAL "host")
 else()
   message(FATAL_ERROR "EMMER_EXECUTION_SPACE is '${EMMER_EXECUTION_SPACE}', but must be 'default' or 'host'.")
 endif()
+message(STATUS "emmer: version ${PROJECT_VERSION}")
 message(STATUS "emmer: programs run on ${emmer_space} of Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES})")
 
 add_library(emmer_program INTERFACE)
