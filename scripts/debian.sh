@@ -2,6 +2,7 @@
 # Functions that install Debian's packages, or unpack those of other suites without changing the system.
 
 deps=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.deps
+apt_folder=$deps/apt
 
 on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 
@@ -18,11 +19,12 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# private_apt TOOL ARGUMENT...: apt-get or apt-cache, with its state under .deps.
+# private_apt TOOL ARGUMENT...: apt-get or apt-cache, with its state in apt_folder, and for apt_architecture if that is set.
 private_apt() {
-  "$1" -o Dir::Etc::SourceList="$deps/apt/sources.list" -o Dir::Etc::SourceParts=- \
-    -o Dir::State::Lists="$deps/apt/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$deps/apt/cache" \
-    -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none -o Acquire::Retries=3 "${@:2}"
+  "$1" -o Dir::Etc::SourceList="$apt_folder/sources.list" -o Dir::Etc::SourceParts=- \
+    -o Dir::State::Lists="$apt_folder/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$apt_folder/cache" \
+    -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none -o Acquire::Retries=3 \
+    ${apt_architecture:+-o APT::Architecture="$apt_architecture" -o APT::Architectures="$apt_architecture"} "${@:2}"
 }
 
 # index_suites SUITE...: reads their package lists from DEBIAN_MIRROR, or else from this machine's mirror.
@@ -38,19 +40,31 @@ index_suites() {
     echo "apt's settings name no Debian mirror: set DEBIAN_MIRROR to the URL of one." >&2
     return 1
   fi
-  mkdir -p "$deps/apt/lists/partial" "$deps/apt/cache/archives/partial"
+  mkdir -p "$apt_folder/lists/partial" "$apt_folder/cache/archives/partial"
   for suite in "$@"; do
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
-  done >"$deps/apt/sources.list"
+  done >"$apt_folder/sources.list"
   private_apt apt-get -qq update
 }
 
 # unpack FOLDER NAME/SUITE...
 unpack() {
   local archive downloads
-  downloads=$(mktemp -d "$deps/apt/downloads.XXXXXX")
+  downloads=$(mktemp -d "$apt_folder/downloads.XXXXXX")
   (cd "$downloads" && private_apt apt-get -qq download "${@:2}")
   mkdir -p "$1"
   for archive in "$downloads"/*.deb; do dpkg -x "$archive" "$1"; done
   rm -r "$downloads"
+}
+
+# The name of a library's package carries its version, so ask the development package for it.
+library_of() { private_apt apt-cache depends "$1/sid" | awk '/Depends: lib.*kokkos/ { print $2 }'; }
+
+# mend_cmake_package PREFIX LIBRARIES: Kokkos's names an absolute include path, and empty archives that it does not ship.
+mend_cmake_package() {
+  local archive prefix=$1 libraries=$2
+  sed -i "s|\"/usr/include|\"$prefix/usr/include|" "$libraries/cmake/Kokkos/KokkosTargets.cmake"
+  for archive in libkokkosalgorithms.a libkokkossimd.a; do
+    [[ -e $libraries/$archive ]] || ar rc "$libraries/$archive"
+  done
 }

@@ -30,18 +30,6 @@ have_installed_kokkos() {
   cmake -S "$scripts/probe" -B "$prefix/probe" >"$prefix/probe.log" 2>&1
 }
 
-# The name of a library's package carries its version, so ask the development package for it.
-library_of() { private_apt apt-cache depends "$1/sid" | awk '/Depends: lib.*kokkos/ { print $2 }'; }
-
-# Debian's CMake package names an absolute include path, and empty archives that it does not ship.
-mend_cmake_package() {
-  local archive libraries=$1
-  sed -i "s|\"/usr/include|\"$prefix/usr/include|" "$libraries/cmake/Kokkos/KokkosTargets.cmake"
-  for archive in libkokkosalgorithms.a libkokkossimd.a; do
-    [[ -e $libraries/$archive ]] || ar rc "$libraries/$archive"
-  done
-}
-
 system_runtime_is_too_old_for() {
   local needed
   needed=$(private_apt apt-cache show "$1/sid" | sed -n 's/^Depends:.*libc6 (>= \([^)]*\)).*/\1/p')
@@ -70,7 +58,7 @@ unpack_debian_kokkos() {
   library=$(library_of "$headers")
   unpack "$prefix" "$headers/sid" "$library/sid" >&2
   libraries=$prefix/usr/lib/$(gcc -print-multiarch)
-  mend_cmake_package "$libraries"
+  mend_cmake_package "$prefix" "$libraries"
   echo "set(Kokkos_DIR \"$libraries/cmake/Kokkos\" CACHE PATH \"Debian's Kokkos\")"
   if system_runtime_is_too_old_for "$library"; then
     unpack "$prefix/runtime" libc6/trixie libstdc++6/trixie libgcc-s1/trixie libgomp1/trixie >&2

@@ -14,9 +14,15 @@
 #define EMMER_X86_VECTORS
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(__SSSE3__)
+#include <tmmintrin.h>  // The whole set takes a second to compile.
 #else
-#include <emmintrin.h>  // The whole set takes a second to compile.
+#include <emmintrin.h>
 #endif
+#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(EMMER_DEVICE_PASS) && \
+    !defined(__NVCC__)
+#define EMMER_NEON_VECTORS
+#include <arm_neon.h>
 #endif
 
 namespace emmer::detail::inline EMMER_ISA::simd {
@@ -49,7 +55,11 @@ EMMER_HOST_INLINE LaneMask<V> greater_lanes(V const& a, V const& b) {
 #endif
   }
 #else
-  return sum_lanes(where(a > b, generate<V>([](int lane) { return LaneOf<V>{1} << lane; })));
+  V const bits = where(a > b, generate<V>([](int lane) { return LaneOf<V>{1} << lane; }));
+#ifdef EMMER_NEON_VECTORS
+  if constexpr (sizeof(V) == 16) return vaddvq_u32(uint32x4_t(bits));
+#endif
+  return sum_lanes(bits);
 #endif
 }
 
@@ -85,13 +95,25 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask)
     return V(_mm256_permutevar8x32_epi32(__m256i(vector), _mm256_cvtepu8_epi32(order)));
 #endif
   } else {
-#if !defined(__clang__) && (defined(__SSSE3__) || defined(__ARM_NEON))
-    using Bytes = Vector<std::uint8_t, sizeof(V)>;
+#if defined(EMMER_NEON_VECTORS)
     return V(
-        __builtin_shuffle(Bytes(vector), load<Bytes>(split_orders<lanes, sizeof(V)>[mask].data())));
+        vqtbl1q_u8(uint8x16_t(vector), load<uint8x16_t>(split_orders<lanes, 16>[mask].data())));
+#elif defined(EMMER_X86_VECTORS) && defined(__SSSE3__)
+    return V(
+        _mm_shuffle_epi8(__m128i(vector), load<__m128i>(split_orders<lanes, 16>[mask].data())));
 #else
     return generate<V>([&](int lane) { return vector[split_orders<lanes, lanes>[mask][lane]]; });
 #endif
+  }
+}
+
+/// The set bits. Where vectors are narrow, std::popcount is a call, or a trip through a vector.
+template <int Lanes>
+EMMER_HOST_INLINE int count_lanes(unsigned mask) {
+  if constexpr (vector_bytes == 16 && Lanes <= 4) {
+    return static_cast<int>(0x4332'3221'3221'2110U >> 4 * mask & 7);
+  } else {
+    return std::popcount(Lanes == 16 ? widened(mask) : mask);
   }
 }
 
@@ -100,7 +122,7 @@ EMMER_HOST_INLINE V split_lanes(V const& vector, [[maybe_unused]] unsigned mask)
 /// room, or apart. Returns how many went to the back.
 template <class V, class T>
 EMMER_HOST_INLINE int store_split(V const& vector, LaneMask<V> mask, T* front, T* back) {
-  int const count = std::popcount(lanes_of<V> == 16 ? widened(mask) : mask);
+  int const count = count_lanes<lanes_of<V>>(mask);
   if constexpr (lanes_of<V> == 16) {
 #if defined(EMMER_X86_VECTORS) && defined(__AVX512F__)
     // Compressing straight to memory is very slow on some AMD cores.

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "emmer/backend/instruction_set.hpp"
@@ -15,9 +14,16 @@ namespace emmer::detail::inline EMMER_ISA::fourier {
 template <class Real>
 using Precise = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
 
-/// The parts of exp(-2 pi i k / n). GPU compilers refuse a Complex of long double.
+/// GPU compilers refuse a Complex of long double, and on Arm g++ prints notes on a std::pair.
 template <class Real>
-std::pair<Precise<Real>, Precise<Real>> precise_root(Index k, Index n) {
+struct PreciseRoot {
+  Precise<Real> re;
+  Precise<Real> im;
+};
+
+/// exp(-2 pi i k / n).
+template <class Real>
+PreciseRoot<Real> precise_root(Index k, Index n) {
   using Angle = Precise<Real>;
   Angle const angle = 2 * std::numbers::pi_v<Angle> * static_cast<Angle>(k) / static_cast<Angle>(n);
   return {std::cos(angle), -std::sin(angle)};
@@ -52,8 +58,8 @@ class Roots {
  private:
   Index n_;
   int fine_bits_;
-  std::vector<std::pair<Precise<Real>, Precise<Real>>> coarse_;
-  std::vector<std::pair<Precise<Real>, Precise<Real>>> fine_;
+  std::vector<PreciseRoot<Real>> coarse_;
+  std::vector<PreciseRoot<Real>> fine_;
 };
 
 /// exp(-2 pi i k / n) for each k below `count`.
