@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Compiles every public function, the examples and the benchmarks for a GPU, where there is none.
 # Debian's Kokkos has the GPU backends' headers but not their code, so nothing is linked.
-# It also fails if CUDA's machine code lacks a wait, or if on AMD a hot kernel spills registers or
-# a loop with a barrier masks lanes.
+# It also fails if CUDA's machine code lacks a wait, or if on AMD a hot kernel spills registers,
+# a loop with a barrier masks lanes, or a symbol is undefined.
 #
-# usage: .ci/compile-for-gpu.sh cuda|hip
+# usage: .ci/compile-for-gpu.sh cuda|hip|sycl
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/debian.sh
@@ -115,6 +115,7 @@ compile_for_hip() {
     echo "$target:"
     c++filt <"build/$target.s" | awk -f .ci/spills.awk || status=1
     c++filt <"build/$target.s" | awk -f .ci/barrier_loops.awk || status=1
+    awk -f .ci/undefined_symbols.awk "build/$target.s" || status=1
     if ! grep -q 'masks lanes' <(clang-19 -x cl --target=amdgcn-amd-amdhsa -mcpu="$target" -nogpulib -O2 -S -o - \
       .ci/split_wave.cl | awk -f .ci/barrier_loops.awk); then
       echo "barrier_loops.awk misses the loop of split_wave.cl." >&2
@@ -122,6 +123,16 @@ compile_for_hip() {
     fi
   done
   return $status
+}
+
+# Only the front end, which also refuses what a kernel may not copy or call.
+compile_for_sycl() {
+  local tools=$deps/sycl
+  enable_backend SYCL SYCL
+  [[ -x $tools/bin/icpx ]] || micromamba create -q -y -p "$tools" -c conda-forge dpcpp_impl_linux-64=2025.3
+  printf '%s\n' tests/compile/every_function.cpp "$compiled $overlay/examples.cpp" |
+    xargs -P "$(nproc)" -L 1 "$tools/bin/icpx" -fsycl -fsycl-device-only -fsyntax-only -fopenmp -Wno-recommended-option \
+      -idirafter "$(clang-19 -print-resource-dir)/include" -Wall -Wextra -Werror "${common[@]}"
 }
 
 "compile_for_$1"

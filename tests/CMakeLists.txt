@@ -10,6 +10,8 @@ endif()
 add_library(emmer_test_main OBJECT support/main.cpp)
 target_link_libraries(emmer_test_main PUBLIC emmer_program GTest::gtest)
 target_include_directories(emmer_test_main PUBLIC .)
+# icpx's main would flush denormals, which the references must tell apart. fast_math_test covers that mode.
+target_compile_options(emmer_test_main PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-no-ftz>)
 
 add_library(emmer_fft_reference STATIC support/fft_reference.cpp support/spectral_reference.cpp)
 target_link_libraries(emmer_fft_reference PRIVATE emmer_program)
@@ -147,6 +149,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT TARGET host_and_device_test)
     target_precompile_headers(${suite}_test REUSE_FROM emmer_test_main)
   endforeach()
 endif()
+
+# For a platform that is too slow for the other suites.
+add_executable(vector_kernels_test EXCLUDE_FROM_ALL backend/vector_kernels_test.cpp)
+target_link_libraries(vector_kernels_test PRIVATE emmer_test_main emmer_fft_reference)
 
 add_executable(huge_test EXCLUDE_FROM_ALL core/huge_test.cpp)
 target_link_libraries(huge_test PRIVATE emmer_test_main emmer::compiled)

@@ -17,6 +17,7 @@
 #include "emmer/core/strided.hpp"
 #include "emmer/sort/canonical.hpp"
 #include "emmer/sort/checks.hpp"
+#include "emmer/sort/cpu/sorted_runs.hpp"
 #include "emmer/sort/dispatch.hpp"
 #include "emmer/sort/gather/checks.hpp"
 #include "emmer/sort/order.hpp"
@@ -349,7 +350,7 @@ KOKKOS_FUNCTION void sort(Member const& member, Keys const& keys, Values const& 
   check_sortable<typename Member::execution_space, 1, Keys, Values>();
   check_order<detail::ElementOf<Keys>, Order>();
   if (keys.extent(0) != values.extent(0)) {
-    Kokkos::abort("emmer::team::sort: keys and values differ in length");
+    detail::backend::stop_kernel("emmer::team::sort: keys and values differ in length");
   }
   team_sort(member, pairs_of(keys, values), detail::extent_of(keys), order);
 }

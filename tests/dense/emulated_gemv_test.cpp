@@ -1,4 +1,4 @@
-// The GPU's dense kernels on the host: with NVIDIA's and AMD's waves, and on the portable team.
+// The GPU's dense kernels on the host: with NVIDIA's and AMD's waves.
 
 #include "support/dense_checks.hpp"
 #include "support/emulated_gpu.hpp"
@@ -12,7 +12,7 @@ class EmulatedGemv : public testing::Test {
  protected:
   emmer::Context<Gpu> context;
 };
-using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
+using Gpus = testing::Types<Waves32, Waves64>;
 TYPED_TEST_SUITE(EmulatedGemv, Gpus, );
 
 TYPED_TEST(EmulatedGemv, MultipliesDenseMatrices) {

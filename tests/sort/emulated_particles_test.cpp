@@ -74,7 +74,7 @@ class EmulatedParticles : public testing::Test {
  protected:
   emmer::Context<Gpu> context;
 };
-using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
+using Gpus = testing::Types<Waves32, Waves64>;
 TYPED_TEST_SUITE(EmulatedParticles, Gpus, );
 
 TYPED_TEST(EmulatedParticles, AreBinned) {

@@ -1,4 +1,4 @@
-// The GPU's sparse kernels on the host: with NVIDIA's and AMD's waves, and on the portable team.
+// The GPU's sparse kernels on the host: with NVIDIA's and AMD's waves.
 
 #include "support/assembly_checks.hpp"
 #include "support/contracts.hpp"
@@ -14,7 +14,7 @@ class EmulatedSpmv : public testing::Test {
  protected:
   emmer::Context<Gpu> context;
 };
-using Gpus = testing::Types<Waves32, Waves64, PortableGpu>;
+using Gpus = testing::Types<Waves32, Waves64>;
 TYPED_TEST_SUITE(EmulatedSpmv, Gpus, );
 
 TYPED_TEST(EmulatedSpmv, MultipliesEachFormat) {

@@ -28,6 +28,8 @@ inline bool mpi_takes_device_pointers() {
   return MPIX_Query_rocm_support() == 1;
 #elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
   return MPIX_Query_hip_support() == 1;
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(MPIX_GPU_SUPPORT_ZE)
+  return MPIX_Query_ze_support() == 1;
 #else
   return false;
 #endif

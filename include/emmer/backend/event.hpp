@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <chrono>
+#include <memory>
 #include <vector>
 
 #include "emmer/backend/runtime.hpp"
@@ -44,6 +45,12 @@ std::vector<Space> helper_instances(Space const& space, int count) {
   }
 }
 
+/// Whether the device can copy to and from `address` while the host goes on.
+template <class Space>
+bool is_page_locked(Space const& /*space*/, void const* /*address*/) {
+  return false;
+}
+
 #ifdef EMMER_RUNTIME
 
 template <>
@@ -80,8 +87,7 @@ class Event<NativeSpace> {
   EMMER_RUNTIME(Event_t) event_ = nullptr;
 };
 
-/// Whether the device can copy to and from `address` while the host goes on.
-inline bool is_page_locked(void const* address) {
+inline bool is_page_locked(NativeSpace const& /*space*/, void const* address) {
   PointerAttributes attributes{};
   if (EMMER_RUNTIME(PointerGetAttributes)(&attributes, address) != EMMER_RUNTIME(Success)) {
     // HIP may report ordinary memory as an error, which must not stay set.
@@ -91,10 +97,39 @@ inline bool is_page_locked(void const* address) {
   return attributes.type == EMMER_RUNTIME(MemoryTypeHost);
 }
 
-#else
+#elif defined(KOKKOS_ENABLE_SYCL)
 
-inline bool is_page_locked(void const* /*address*/) {
-  return false;
+/// Kokkos's queues keep no times, so a task of the host's reads the clock in its turn.
+template <>
+class Event<Kokkos::SYCL> {
+  using Clock = std::chrono::steady_clock;
+
+ public:
+  void record(Kokkos::SYCL const& space) {
+    time_ = std::make_shared<Clock::time_point>();
+    event_ = submit_in_order(space, [&](sycl::handler& commands) {
+      commands.host_task([time = time_] { *time = Clock::now(); });
+    });
+  }
+
+  void make_wait(Kokkos::SYCL const& space) const {
+    space.sycl_queue().ext_oneapi_submit_barrier({event_});
+  }
+
+  void wait() const { sycl::event::wait_and_throw({event_}); }
+
+  double seconds_since(Event const& start) const {
+    return std::chrono::duration<double>(*time_ - *start.time_).count();
+  }
+
+ private:
+  sycl::event event_;
+  std::shared_ptr<Clock::time_point> time_;
+};
+
+inline bool is_page_locked(Kokkos::SYCL const& space, void const* address) {
+  return sycl::get_pointer_type(address, space.sycl_queue().get_context()) ==
+         sycl::usm::alloc::host;
 }
 
 #endif

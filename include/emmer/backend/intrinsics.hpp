@@ -12,6 +12,8 @@
 #elif defined(__HIP_DEVICE_COMPILE__)
 #include "emmer/backend/hip/intrinsics.hpp"
 #define EMMER_NATIVE_TEAM
+#elif defined(__SYCL_DEVICE_ONLY__)
+#include "emmer/backend/sycl/intrinsics.hpp"
 #endif
 
 // `condition ? a : b`. For a struct, clang would choose between two addresses, and so keep both in
@@ -28,6 +30,8 @@ namespace emmer::detail::inline EMMER_ISA::backend {
 using namespace cuda;
 #elif defined(__HIP_DEVICE_COMPILE__)
 using namespace hip;
+#elif defined(__SYCL_DEVICE_ONLY__)
+using namespace intel;
 #else
 using namespace portable;
 #endif

@@ -77,6 +77,28 @@ KOKKOS_FORCEINLINE_FUNCTION void leave_league_loop([[maybe_unused]] Member const
 #endif
 }
 
+#ifdef KOKKOS_ENABLE_SYCL
+/// Calls submit(argument), which returns its kernel's event. SYCL takes only small arguments that
+/// are trivially copyable, and all versions put other functors in a pool of device memory.
+template <class Functor, class Submit>
+void with_kernel_argument(Kokkos::SYCL const& space, Functor const& functor, Submit const& submit) {
+  auto argument = Kokkos::Impl::make_sycl_function_wrapper(
+      functor, space.impl_internal_space_instance()->get_indirect_kernel_mem());
+  argument.register_event(submit(argument));
+}
+
+template <class Argument>
+sycl::event readiness_of(Argument const& argument) {
+  return argument.get_copy_event();
+}
+
+template <class Functor, class Pool, bool IsInPool>
+Functor const& functor_in(
+    Kokkos::Impl::SYCLFunctionWrapper<Functor, Pool, IsInPool> const& argument) {
+  return argument.get_functor();
+}
+#endif
+
 // The rest finds a host call that is made inside a Kokkos kernel, which no version has a public way
 // to tell. An instance of OpenMP or Serial is locked while it runs one, so the call would wait for
 // ever: to launch there, or for the fence with which Kokkos frees memory. The lock is all that

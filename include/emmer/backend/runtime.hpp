@@ -1,6 +1,7 @@
 #pragma once
 
-// One spelling for CUDA's and HIP's runtimes, which differ in little but their prefix.
+// One spelling for CUDA's and HIP's runtimes, which differ in little but their prefix, and SYCL's
+// own.
 
 #include <Kokkos_Core.hpp>
 #include <stdexcept>
@@ -12,6 +13,8 @@
 #include "emmer/backend/cuda/runtime.hpp"
 #elif defined(KOKKOS_ENABLE_HIP)
 #include "emmer/backend/hip/runtime.hpp"
+#elif defined(KOKKOS_ENABLE_SYCL)
+#include "emmer/backend/sycl/runtime.hpp"
 #endif
 
 namespace emmer::detail::inline EMMER_ISA::backend {

@@ -22,17 +22,24 @@ inline constexpr bool has_native_teams = true;
 inline constexpr bool has_native_teams = false;
 #endif
 
-/// The scratch that a team can have on every GPU: CUDA's 48 KiB, less what Kokkos keeps.
+/// SYCL promises a team 32 KiB, of which its collectives take a little.
+#ifdef KOKKOS_ENABLE_SYCL
+inline constexpr bool has_small_scratch = true;
+#else
+inline constexpr bool has_small_scratch = false;
+#endif
+
+/// The scratch that a team of any size can have on every GPU of this build.
+inline constexpr int max_scratch_bytes = has_small_scratch ? 32 * 1024 - 256 : 39 * 1024;
+
+/// The same for one size: CUDA's 48 KiB, less what Kokkos keeps.
 constexpr int max_scratch_bytes_for(int threads) {
-  return 48 * 1024 - 8 * threads - 128;
+  return has_small_scratch ? max_scratch_bytes : 48 * 1024 - 8 * threads - 128;
 }
 
-/// The same for a team of any size.
-inline constexpr int max_scratch_bytes = 39 * 1024;
-
-/// The most threads of a team whose kernel is short of registers. On AMD, twice as many would have
-/// half the registers each, and spill.
-#ifdef KOKKOS_ENABLE_HIP
+/// The most threads of a team whose kernel is short of registers. On AMD and Intel, twice as many
+/// would have half the registers each, and spill.
+#if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 inline constexpr int max_heavy_threads = 512;
 #else
 inline constexpr int max_heavy_threads = 1024;

@@ -2,14 +2,15 @@
 
 // GPU kernels reach their barriers, scratch and lanes only through a team type, which has:
 //
-//   wave_width            the lanes that run in step: 32 or 64
+//   wave_width            the lanes that run in step: 16, 32 or 64
 //   waves_run_alone       whether a whole wave may shuffle while the others do not
 //   index(), rank()       the team's place in the launch, and this thread's place in the team
 //   scratch<T>()          the team's scratch, aligned to 16 bytes
 //   barrier()             waits for the team, and orders its memory accesses
 //   wave_barrier()        the same, for this thread's wave at least
 //   any(flag)             a barrier that tells whether any thread of the team raised its flag
-//   shuffle_xor(x, mask)  the x of the thread whose rank is rank() ^ mask, for a mask below 32
+//   shuffle_xor(x, mask)  the x of the thread whose rank is rank() ^ mask, for a mask below
+//                         shuffle_width
 //   can_match             whether waves have 32 lanes, and these two, which give a bit a lane:
 //   ballot(flag)          those that raised their flag
 //   match(word)           those whose word is this lane's
@@ -27,8 +28,27 @@
 
 namespace emmer::detail::inline EMMER_ISA::backend {
 
-/// The lanes that a shuffle can span on every GPU.
-inline constexpr int shuffle_width = 32;
+/// The lanes of a wave with SYCL, which lets a kernel choose. All of Intel's GPUs have 16 and 32.
+#ifdef EMMER_SUB_GROUP_SIZE
+inline constexpr int sub_group_size = EMMER_SUB_GROUP_SIZE;
+#else
+inline constexpr int sub_group_size = 32;
+#endif
+static_assert(sub_group_size == 16 || sub_group_size == 32 || sub_group_size == 64,
+              "emmer: EMMER_SUB_GROUP_SIZE must be 16, 32 or 64.");
+
+/// The lanes that a shuffle can span on every GPU of this build.
+inline constexpr int shuffle_width = lesser(sub_group_size, 32);
+
+/// `Kernel::threads`, unless the kernel asks for fewer with a member `team_size`.
+template <class Kernel>
+int team_size_of(Kernel const& kernel) {
+  if constexpr (requires { kernel.team_size; }) {
+    return kernel.team_size;
+  } else {
+    return Kernel::threads;
+  }
+}
 
 /// Moves an object of any type through a shuffle of 32-bit words.
 template <class Team, class T>

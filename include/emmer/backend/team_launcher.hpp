@@ -12,6 +12,10 @@
 #include "emmer/backend/team.hpp"
 #include "emmer/core/integer.hpp"
 
+#ifdef KOKKOS_ENABLE_SYCL
+#include "emmer/backend/sycl/team_launcher.hpp"
+#endif
+
 namespace emmer::detail::inline EMMER_ISA::backend {
 
 /// The launch bounds that leave registers for a kernel's resident teams. Kokkos refuses a launch
@@ -37,16 +41,6 @@ bool can_launch([[maybe_unused]] Space const& space) {
   }
 #endif
   return true;
-}
-
-/// `Kernel::threads`, unless the kernel asks for fewer with a member `team_size`.
-template <class Kernel>
-int team_size_of(Kernel const& kernel) {
-  if constexpr (requires { kernel.team_size; }) {
-    return kernel.team_size;
-  } else {
-    return Kernel::threads;
-  }
 }
 
 template <class Kernel>
@@ -114,6 +108,11 @@ struct TeamLauncher {
     }
   }
 };
+
+#ifdef KOKKOS_ENABLE_SYCL
+template <>
+struct TeamLauncher<Kokkos::SYCL> : WorkGroupLauncher {};
+#endif
 
 /// A kernel that may be launched with more scratch than every GPU has.
 template <class Kernel>

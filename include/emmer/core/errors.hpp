@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -30,7 +31,8 @@ void require(bool holds, char const* function, Parts const&... cause) {
 
 /// Prints "emmer::<function>: <cause>" and ends the program, as a CPU's kernel must.
 [[noreturn, gnu::cold]] inline void abort_in(char const* function, char const* cause) {
-  Kokkos::abort(plain_text("emmer::", function, ": ", cause, '\n').c_str());
+  std::fputs(plain_text("emmer::", function, ": ", cause, '\n').c_str(), stderr);
+  std::abort();
 }
 
 /// For a mistake that no exception could safely leave. It ends the program, unless EMMER_VALIDATE

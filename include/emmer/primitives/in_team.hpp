@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "emmer/backend/instruction_set.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
@@ -33,10 +33,10 @@ template <AnyView X, AnyView Y>
 KOKKOS_FORCEINLINE_FUNCTION void check_team_vectors(Index rows, Index cols, X const& x, Y const& y,
                                                     char const* if_extents_differ,
                                                     char const* if_overlapping) {
-  if (extent_of(x) != cols || extent_of(y) != rows) Kokkos::abort(if_extents_differ);
+  if (extent_of(x) != cols || extent_of(y) != rows) backend::stop_kernel(if_extents_differ);
   if (repeats_an_element(y) ||
       (rows > 0 && cols > 0 && static_cast<void const*>(x.data()) == y.data()))
-    Kokkos::abort(if_overlapping);
+    backend::stop_kernel(if_overlapping);
 }
 
 }  // namespace emmer::detail::inline EMMER_ISA

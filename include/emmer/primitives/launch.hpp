@@ -4,8 +4,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <atomic>
-#include <cstdint>
 
+#include "emmer/backend/announced_kernel.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/backend/team_launcher.hpp"
 #include "emmer/core/integer.hpp"
@@ -32,13 +32,8 @@ void launch_range(Space const& space, char const* label, Index count, Task const
   if constexpr (backend::wakes_a_pool<Space>) {
     // The pool takes microseconds, which may be a hundred times a lone task's own time.
     if (count == 1) {
-      std::uint64_t kernel = 0;
-      bool const is_watched = Kokkos::Tools::profileLibraryLoaded();
-      if (is_watched)
-        Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space),
-                                        &kernel);
+      backend::AnnouncedKernel const announced(space, label);
       task(0);
-      if (is_watched) Kokkos::Tools::endParallelFor(kernel);
       return;
     }
   }

@@ -230,6 +230,7 @@ void gemv_gpu(Context<Space>& context, GemvSettings settings, Matrix<Entry> cons
   if (!packs_align || (needs_tile && !std::is_same_v<Products, Unbatched>))
     return launch_gemv<1, max_unroll>(context, matrix, operands, steps, settings);
   if (settings.tile == 0 && needs_tile) settings.tile = max_tile;
+  while (settings.tile * sizeof(Scalar) > backend::max_scratch_bytes) settings.tile /= 2;
   // A row has at least two lanes, and eight loads each pay only where eight lanes read a whole
   // line. Down columns, each load needs registers for its own x too, and eight would spill.
   Index const packs = ceil_div(matrix.cols, width);

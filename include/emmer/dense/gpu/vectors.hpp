@@ -47,7 +47,7 @@ struct VectorsKernel {
   static constexpr int threads = gemv_threads;
   static constexpr int resident_teams = 4;
   static constexpr bool short_of_registers = true;
-  static constexpr int tile_entries = 32768 / sizeof(Entry);
+  static constexpr int tile_entries = (backend::has_small_scratch ? 16384 : 32768) / sizeof(Entry);
   static constexpr int most_tile_cols = 1024 / sizeof(Scalar);
   /// The padding keeps a copy along the columns off each other's banks, as that of a row-major tile
   /// keeps the threads that read it.
@@ -196,7 +196,7 @@ void multiply_bundles_gpu(Context<Space>& context, Matrix<Entry> const& matrix,
   launch_teams(space, "emmer::dense::gemv_vectors", blocks * splits * bundles,
                kernel.scratch_bytes(), kernel);
   if (splits == 1) return;
-  int const lane_bits = lesser(ceil_log2(ceil_div(splits, 4)), 5);
+  int const lane_bits = lesser(ceil_log2(ceil_div(splits, 4)), ceil_log2(backend::shuffle_width));
   launch_teams(space, "emmer::dense::add_vector_splits",
                ceil_div(outputs << lane_bits, gemv_threads), 0,
                AddVectorSplits<Scalar>{vectors, matrix.rows, splits, partial_sums, lane_bits});

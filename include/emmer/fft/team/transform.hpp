@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/backend/kokkos_quirks.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/core/strided.hpp"
@@ -89,7 +90,8 @@ KOKKOS_FUNCTION void transform_by_team(Member const& member, Strided<Element> el
   void* start = backend::try_scratch(space, room.bytes(sizeof(Stored)), 0);
   if (start == nullptr) start = backend::try_scratch(space, room.bytes(sizeof(Stored)), 1);
   if (start == nullptr) {
-    Kokkos::abort("emmer::team::fft: neither level of team scratch has fft_scratch_size left");
+    backend::stop_kernel(
+        "emmer::team::fft: neither level of team scratch has fft_scratch_size left");
   }
   auto const array = [&](int number) {
     return TeamLine<Stored>{aligned_for<Stored>(start) + number * room.pitch(), 1,
@@ -118,7 +120,7 @@ KOKKOS_FUNCTION void team_transform(Member const& member, Data const& data, Norm
   static_assert(can_access<Space, Data>,
                 "emmer: the data must be in memory that the execution space can reach.");
   if (repeats_an_element(data))
-    Kokkos::abort("emmer::team::fft: the data has a stride of 0, so its elements overlap");
+    backend::stop_kernel("emmer::team::fft: the data has a stride of 0, so its elements overlap");
   // More lanes than the first pass's radix would make the second pass scatter too.
   constexpr int lanes = backend::is_gpu<Space> ? 1 : lesser(simd::native_lanes<RealOf<Element>>, 8);
   transform_by_team<lanes>(member, strided(data), extent_of(data), norm, inverse);

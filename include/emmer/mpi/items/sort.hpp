@@ -10,7 +10,6 @@
 #include "emmer/mpi/items/splitters.hpp"
 #include "emmer/primitives/copy.hpp"
 #include "emmer/sort.hpp"
-#include "emmer/sort/cpu/sorted_runs.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::distributed {
 

@@ -28,8 +28,8 @@ struct CellDigits {
 
   static CellDigits of(Binning const& binning) {
     int const bits = 64 - binning.index_bits;
-    Index const usual_passes = ceil_div(greater(ceil_log2(binning.lost_cell), 1), wide_digit_bits);
-    int const digit_bits = lesser(static_cast<int>(ceil_div(bits, usual_passes)), wide_digit_bits);
+    Index const usual_passes = ceil_div(greater(ceil_log2(binning.lost_cell), 1), most_digit_bits);
+    int const digit_bits = lesser(static_cast<int>(ceil_div(bits, usual_passes)), most_digit_bits);
     return {static_cast<int>(ceil_div(bits, digit_bits)), {digit_bits}};
   }
 };

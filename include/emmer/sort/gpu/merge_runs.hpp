@@ -159,7 +159,7 @@ struct RunMerger : ScratchMerge<Key, Order> {
                                                Index skipped, int size) const {
     constexpr int probe_bits = 4;
     constexpr int lanes = 1 << probe_bits;
-    if (team.rank() < Team::wave_width || !Team::waves_run_alone) {
+    if (team.rank() < greater(Team::wave_width, 2 * lanes) || !Team::waves_run_alone) {
       int const lane = team.rank() % lanes;
       int const end = team.rank() / lanes;
       Index const count = skipped + (end == 0 ? 0 : size);

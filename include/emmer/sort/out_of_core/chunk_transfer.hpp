@@ -32,7 +32,8 @@ class ChunkTransfer {
   ChunkTransfer(Space const& space, T* device, Buffer<PinnedSpace>& staging, Strided<T> user,
                 Index capacity, Index kept)
       : user_(user),
-        is_direct_(!has_values<T> || (user.stride == 1 && backend::is_page_locked(user.data))),
+        is_direct_(!has_values<T> ||
+                   (user.stride == 1 && backend::is_page_locked(space, user.data))),
         device_(device),
         staging_(staging.template reserve<T>(space, "emmer::sort::pinned_chunks",
                                              is_direct_ ? kept : greater(kept, capacity))) {}

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "emmer/backend/compiler.hpp"
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/primitives/in_team.hpp"
 #include "emmer/primitives/launch.hpp"
 #include "emmer/sort/cpu/bitonic.hpp"
@@ -99,7 +100,8 @@ KOKKOS_FUNCTION void team_sort(Member const& member, Pairs<Key, Value> const& pa
   member.team_barrier();
   if (length < 2) return;
   if (pairs.keys.stride == 0 || pairs.values.stride == 0)
-    Kokkos::abort("emmer::team::sort: the keys or values have a stride of 0, and so overlap");
+    backend::stop_kernel(
+        "emmer::team::sort: the keys or values have a stride of 0, and so overlap");
   if constexpr (backend::is_gpu<typename Member::execution_space>) {
     sort_by_team(member, items);
   } else {

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "emmer/backend/intrinsics.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/concepts.hpp"
 #include "emmer/core/errors.hpp"
@@ -70,7 +71,7 @@ class CsrMatrix {
     KOKKOS_IF_ON_HOST((check_extents(offsets, extent_of(columns), extent_of(values));))
     KOKKOS_IF_ON_DEVICE(
         (if ((rows != 0 && offsets - 1 != rows) || columns.size() != values.size())
-             Kokkos::abort("emmer::CsrMatrix: the Views' extents do not suit the matrix");))
+             backend::stop_kernel("emmer::CsrMatrix: the Views' extents do not suit the matrix");))
     row_offsets_ = row_offsets;
     columns_ = columns;
     values_ = values;

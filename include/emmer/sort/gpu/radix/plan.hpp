@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "emmer/backend/compiler.hpp"
+#include "emmer/backend/space.hpp"
 #include "emmer/core/integer.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
@@ -15,6 +16,10 @@ inline constexpr int radix_threads = 256;
 inline constexpr int narrow_digit_bits = 8;
 inline constexpr int wide_digit_bits = 9;
 inline constexpr int wide_radix = 1 << wide_digit_bits;
+
+/// A tile's tallies of a wide digit take 33 KiB.
+inline constexpr int most_digit_bits =
+    backend::has_small_scratch ? narrow_digit_bits : wide_digit_bits;
 
 struct Digit {
   int shift;
@@ -79,7 +84,7 @@ template <class Key>
 inline constexpr int radix_passes = greater<int>(sizeof(Key), 2);
 
 template <class Key>
-inline constexpr bool may_have_wide_digits = sizeof(Key) >= 4;
+inline constexpr bool may_have_wide_digits = sizeof(Key) >= 4 && most_digit_bits == wide_digit_bits;
 
 /// With shorter keys, too few passes would be saved.
 template <class Key>

@@ -41,7 +41,8 @@ struct RadixTile {
   /// elements pass through scratch in several rounds, each for a part of the sorted tile.
   template <class T>
   struct Exchange {
-    static constexpr int rounds = ceil_div(size * sizeof(T), 36 * 1024);
+    static constexpr int room = (backend::has_small_scratch ? 18 : 36) * 1024;
+    static constexpr int rounds = ceil_div(size * sizeof(T), room);
     static constexpr int steps = per_thread / rounds;
     static constexpr int places = steps * threads;
     static_assert(per_thread % rounds == 0);
@@ -53,7 +54,7 @@ struct RadixTile {
     int wave_sums[threads / backend::shuffle_width];
     union {
       /// The padding puts the same digit of a wave's two groups in different banks.
-      std::uint32_t tallies[groups][wide_radix + ranking_threads];
+      std::uint32_t tallies[groups][(1 << most_digit_bits) + ranking_threads];
       Key keys[Exchange<Key>::places];
       Carried carried[Exchange<Carried>::places];
     };
