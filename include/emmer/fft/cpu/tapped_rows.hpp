@@ -19,7 +19,8 @@ class TappedRows {
   using V = simd::Vector<Real>;
 
  public:
-  static TappedRows const& of(TableCache& cache, LineTransform const& transform) {
+  /// By value, or g++ 13 takes the result for a reference to a temporary.
+  static TappedRows const& of(TableCache& cache, LineTransform transform) {
     return cache.get<TappedRows>(transform.key(), transform);
   }
 
