@@ -37,7 +37,8 @@ configure -S . -B "$work" -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' -DCMAKE_FIND_
   -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" \
   -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined -DCMAKE_SKIP_RPATH=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON \
   -DEMMER_BUILD_TESTS=ON -DEMMER_EMULATE_GPUS=OFF -DEMMER_WARNINGS_AS_ERRORS=ON
-export OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
+# The default processor authenticates pointers, which makes each call into a library slow.
+export QEMU_CPU=neoverse-n1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
 
 if [[ ${1:-} == all ]]; then
   cmake --build "$work" --parallel "$(nproc)"

@@ -56,6 +56,16 @@ struct MultiplyInTeam {
   }
 };
 
+/// As a simulation's KOKKOS_CLASS_LAMBDA does.
+template <class Space>
+struct CopyContext {
+  emmer::Context<Space> context;
+
+  KOKKOS_FUNCTION void operator()(int /*i*/) const {
+    [[maybe_unused]] CopyContext const copy = *this;
+  }
+};
+
 template <class Space>
 void call_each() {
   using Memory = typename Space::memory_space;
@@ -140,6 +150,8 @@ void call_each() {
   emmer::refresh_values(context, emmer::optimize(context, emmer::transposed(blocks)), blocks);
   emmer::gemv(context, 1, emmer::transposed(dense), x, 0, y);
   emmer::gemv(context, 1, emmer::conjugate_transposed(dense), x, 0, y);
+  Kokkos::parallel_for("copy_context", Kokkos::RangePolicy<Space>(0, 1),
+                       CopyContext<Space>{context});
   context.reserve(2 * context.workspace_bytes());
   context.release();
 }

@@ -330,7 +330,9 @@ TEST(Orders, PutNaNsLastWhenCalledDirectly) {
                emmer::ascending(nan, nan));
   using Half = Kokkos::Experimental::half_t;
   EXPECT_TRUE(emmer::descending(static_cast<Half>(1.0), static_cast<Half>(nan)));
-#if defined(__FLT16_MAX__) && !defined(__NVCC__)
+#if defined(__aarch64__) && !defined(__NVCC__)
+  EXPECT_TRUE(emmer::ascending(static_cast<__fp16>(1.0), static_cast<__fp16>(nan)));
+#elif defined(__FLT16_MAX__) && !defined(__NVCC__)
   EXPECT_TRUE(emmer::ascending(static_cast<_Float16>(1.0), static_cast<_Float16>(nan)));
 #endif
   EXPECT_FALSE(emmer::ascending(-0.0, 0.0) || emmer::descending(0.0, -0.0));

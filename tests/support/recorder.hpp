@@ -24,7 +24,10 @@ using InstanceId = std::pair<int, std::uint32_t>;
 
 inline InstanceId instance_id(std::uint32_t device_id) {
   auto const parts = Kokkos::Tools::Experimental::identifier_from_devid(device_id);
-  return {static_cast<int>(parts.type), parts.instance_id};
+  // With SYCL, Kokkos 4.7 reports device -1 once any instance has ended, which borrows from the
+  // type.
+  int const borrowed = parts.device_id == 127 ? 1 : 0;
+  return {static_cast<int>(parts.type) + borrowed, parts.instance_id};
 }
 
 template <class Instance>
@@ -59,8 +62,12 @@ class Recorder {
     tools::set_begin_parallel_scan_callback(on_kernel);
     tools::set_begin_fence_callback([](char const* label, std::uint32_t device_id, std::uint64_t*) {
       if (is_our_label(label)) instances.emplace(instance_id(device_id), label);
-      // Kokkos may fence around each kernel for the sake of a tool such as this.
-      if (!std::string_view(label).starts_with("Kokkos::Tools::")) fences.emplace_back(label);
+      // Kokkos may fence around each kernel for the sake of a tool such as this. With SYCL, it also
+      // waits for a place in its pool of large functors, which docs/building.md tells users.
+      std::string_view const name = label;
+      if (!name.starts_with("Kokkos::Tools::") &&
+          !name.starts_with("Kokkos::SYCLInternal::USMObject"))
+        fences.emplace_back(label);
     });
     tools::set_allocate_data_callback(
         [](Kokkos::Tools::SpaceHandle space, char const* label, void const*, std::uint64_t bytes) {

@@ -3,6 +3,7 @@
 // Convolutions on a GPU: the filters' spectra go to the workspace, and then one job does the rest.
 
 #include <algorithm>
+#include <bit>
 
 #include "emmer/core/context.hpp"
 #include "emmer/core/workspace.hpp"
@@ -34,7 +35,8 @@ Framing framing_for(TableCache& cache, Convolutions<Scalar> const& convolutions)
   }
   Index const least = convolutions.circular ? 2 * length - 1 : convolutions.least_padded_length();
   // A short filter on long signals takes one pass in blocks, which read each other's samples.
-  Framing blocks{32768 / sizeof(Complex<Real>), !is_complex<Scalar>, false};
+  constexpr auto block_bytes = std::bit_floor(unsigned{backend::max_scratch_bytes});
+  Framing blocks{block_bytes / sizeof(Complex<Real>), !is_complex<Scalar>, false};
   blocks.hop = blocks.samples() - round_up(convolutions.filter_length - 1, 2);
   if (!convolutions.circular && convolutions.batch.in != convolutions.batch.out &&
       least > blocks.samples() && 2 * blocks.hop >= blocks.samples()) {

@@ -20,10 +20,12 @@
 
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
-/// Twice as many doubles would not fit in scratch.
+/// Twice as many would not fit in scratch.
+inline constexpr int max_compiled_doubles = backend::has_small_scratch ? 2048 : 4096;
+
 template <class Real>
 inline constexpr int max_compiled_length =
-    sizeof(Real) == 4 ? 8 * backend::max_heavy_threads : (backend::has_small_scratch ? 2048 : 4096);
+    sizeof(Real) == 4 ? 8 * backend::max_heavy_threads : max_compiled_doubles;
 
 /// The transforms of a team. Where they are interleaved, it takes as many as fill a 128-byte line
 /// of memory, if scratch allows.
