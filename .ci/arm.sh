@@ -3,7 +3,7 @@
 #
 # usage: .ci/arm.sh [all]
 #   by default, the vector layer's tests and a quick part of each family's, with g++ and the former with clang too
-#   all, every suite that runs on a CPU, which takes most of an hour
+#   all, every suite that runs on a CPU, which takes an hour on two cores
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/debian.sh
@@ -42,7 +42,8 @@ export QEMU_CPU=neoverse-n1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
 
 if [[ ${1:-} == all ]]; then
   cmake --build "$work" --parallel "$(nproc)"
-  ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure
+  # A death test starts its program anew, which qemu cannot follow.
+  ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure -E 'Stop|Death'
   exit
 fi
 

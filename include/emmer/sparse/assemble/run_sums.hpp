@@ -16,6 +16,19 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 
 using namespace formats;
 
+/// icpx would regroup a run of plain sums, unless it is told otherwise.
+template <class Entry>
+KOKKOS_FORCEINLINE_FUNCTION Entry sum_in_order(Entry const& sum, Entry const& term) {
+#ifdef __INTEL_LLVM_COMPILER
+#pragma clang fp reassociate(off)
+#endif
+  if constexpr (is_complex<Entry>) {
+    return {sum.re + term.re, sum.im + term.im};
+  } else {
+    return sum + term;
+  }
+}
+
 template <class EntryType, class Triplet>
 struct RunSums {
   using Entry = EntryType;
@@ -52,7 +65,7 @@ struct RunSums {
         if (i == 0 || i < count) terms[i] = backend::load_read_only(&values[places[i]]);
       }
       EMMER_UNROLL
-      for (auto const& term : terms) sum += term;
+      for (auto const& term : terms) sum = sum_in_order(sum, term);
       triplets += in_flight;
     } while ((count -= in_flight) > 0);
     return sum;
@@ -110,7 +123,7 @@ class SumsInTurn {
     auto sum = values_[order_[next_]];
     while (++next_ < end) {
       backend::keep_scalar(next_);
-      sum += values_[order_[next_]];
+      sum = sum_in_order(sum, values_[order_[next_]]);
     }
     return sum;
   }
