@@ -3,12 +3,13 @@
 #
 # usage: .ci/arm.sh [all]
 #   by default, the vector layer's tests and a quick part of each family's, with g++ and the former with clang too
-#   all, every suite that runs on a CPU, which takes an hour on two cores
+#   all, every suite that runs on a CPU, which takes over an hour on two cores
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/debian.sh
 source scripts/debian.sh
 
+install_packages clang-19 libomp-19-dev g++-aarch64-linux-gnu googletest qemu-user
 root=$deps/arm
 libraries=$root/usr/lib/aarch64-linux-gnu
 emulator="qemu-aarch64;-L;$root/usr"
