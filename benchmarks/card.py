@@ -70,6 +70,7 @@ class Trial:
         self.folder = folder
         self.sections: list[str] = []
         self.has_failed = False
+        self.device = "an unknown device"
 
     def succeeds(self, step: str, command: list[str | Path]) -> bool:
         log = self.folder / f"{step}.log"
@@ -96,13 +97,11 @@ class Trial:
         self.has_failed |= not all_passed
         self.sections.append(f"## Tests\n\n{summary}")
 
-    def measure(self, on_gpu: bool, options: list[str]) -> str:
-        """Returns the device's name."""
+    def measure(self, on_gpu: bool, options: list[str]) -> None:
         self.sections.append(
             "## Scoreboard\n\nA ratio is the vendor's time over emmer's, where its library was found. One in bold "
             "misses its floor. The titles name the peers of our own machines.\n"
         )
-        device = "an unknown device"
         for board in GPU if on_gpu else CPU:
             program = self.folder / f"benchmarks/bench_{board.suite}"
             results = self.folder / f"{board.name}.json"
@@ -113,9 +112,8 @@ class Trial:
             self.require(board.name, command)
             # A row that fails leaves the others whole, but a crash cuts the file short.
             with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
-                device = json.loads(results.read_text(encoding="utf-8"))["context"]["device"]
+                self.device = json.loads(results.read_text(encoding="utf-8"))["context"]["device"]
                 self.sections.append(f"### {board.title}\n\n{board_table(board, results, needs_peer=False)}")
-        return device
 
 
 def try_card(prefix: Path, folder: Path, jobs: int, cmake_options: list[str]) -> bool:
@@ -123,7 +121,6 @@ def try_card(prefix: Path, folder: Path, jobs: int, cmake_options: list[str]) ->
     settings = kokkos_settings(prefix)
     folder.mkdir(parents=True, exist_ok=True)
     trial = Trial(folder)
-    device = "an unknown device"
     configure: list[str | Path] = [
         "cmake",
         "-S",
@@ -142,14 +139,14 @@ def try_card(prefix: Path, folder: Path, jobs: int, cmake_options: list[str]) ->
     if trial.require("configure", [*configure, *cmake_options]):
         trial.require("build", ["cmake", "--build", folder, "--parallel", str(jobs), "--", "--keep-going"])
         trial.test()
-        device = trial.measure(on_gpu, ["--iterations=15", "--rounds=3"] if on_gpu else [])
+        trial.measure(on_gpu, ["--iterations=15", "--rounds=3"] if on_gpu else [])
 
     build = [
         f"{key}: {settings.get(key, '')}" for key in ("DEVICES", "ARCH", "CXX_COMPILER_ID", "CXX_COMPILER_VERSION")
     ]
     log = (folder / "configure.log").read_text(encoding="utf-8", errors="replace")
     found = dict.fromkeys(re.findall(r"^-- emmer: (version .*|programs run .*|peer \w+: found)", log, re.MULTILINE))
-    facts = "\n".join([device, f"{platform.system()} on {platform.machine()}", *build, *found])
+    facts = "\n".join([trial.device, f"{platform.system()} on {platform.machine()}", *build, *found])
     page = folder / "card.md"
     page.write_text("\n".join(["# emmer on a card\n", quoted(facts), *trial.sections]), encoding="utf-8")
     print(f"{'Some steps failed' if trial.has_failed else 'All steps passed'}. Please read {page}, and send it to us.")
