@@ -12,7 +12,7 @@ source scripts/debian.sh
 install_packages clang-19 libomp-19-dev g++-aarch64-linux-gnu googletest qemu-user
 root=$deps/arm
 libraries=$root/usr/lib/aarch64-linux-gnu
-emulator="qemu-aarch64;-L;$root/usr"
+emulator=$PWD/.ci/on-arm.sh
 work=$PWD/build/arm
 
 # With lists of packages of its own, which other steps may be reading meanwhile.
@@ -38,13 +38,11 @@ configure -S . -B "$work" -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' -DCMAKE_FIND_
   -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" \
   -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined -DCMAKE_SKIP_RPATH=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON \
   -DEMMER_BUILD_TESTS=ON -DEMMER_EMULATE_GPUS=OFF -DEMMER_WARNINGS_AS_ERRORS=ON
-# The default processor authenticates pointers, which makes each call into a library slow.
-export QEMU_CPU=neoverse-n1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
+export OMP_PROC_BIND=false OMP_WAIT_POLICY=passive
 
 if [[ ${1:-} == all ]]; then
   cmake --build "$work" --parallel "$(nproc)"
-  # A death test starts its program anew, which qemu cannot follow.
-  ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure -E 'Stop|Death'
+  ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure
   exit
 fi
 
@@ -53,5 +51,5 @@ clang++-19 --target=aarch64-linux-gnu -std=c++20 -O2 -fopenmp -Wall -Wextra -Wer
   -isystem "$root/usr/include" -isystem "$root/usr/include/kokkos" -c tests/backend/vectors_test.cpp -o "$work/clang.o"
 aarch64-linux-gnu-g++ "$work/clang.o" "$root"/usr/lib/libgtest{_main,}.a -o "$work/tests/clang_test"
 for suite in vectors vector_sort vector_kernels clang; do
-  qemu-aarch64 -L "$root/usr" "$work/tests/${suite}_test" --gtest_brief=1
+  "$emulator" "$work/tests/${suite}_test" --gtest_brief=1
 done
