@@ -22,4 +22,11 @@ void launch_copy(Space const& space, char const* label, Strided<T> to, Strided<T
   }
 }
 
+template <class Space, class Key, class Value>
+void launch_copy(Space const& space, char const* label, Pairs<Key, Value> const& to,
+                 Pairs<Key, Value> const& from, Index count) {
+  launch_copy(space, label, to.keys, from.keys, count);
+  if constexpr (has_values<Value>) launch_copy(space, label, to.values, from.values, count);
+}
+
 }  // namespace emmer::detail::inline EMMER_ISA::sorting

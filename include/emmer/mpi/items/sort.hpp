@@ -53,10 +53,7 @@ bool unpack_runs(Context<Space>& local, std::vector<Index> const& starts,
       return true;
     }
   }
-  char const* const label = "emmer::mpi::unpack";
-  sorting::launch_copy(local.space(), label, to.keys, from.keys, starts.back());
-  if constexpr (sorting::has_values<Value>)
-    sorting::launch_copy(local.space(), label, to.values, from.values, starts.back());
+  sorting::launch_copy(local.space(), "emmer::mpi::unpack", to, from, starts.back());
   return false;
 }
 

@@ -59,9 +59,8 @@ class SortedRuns {
           [&](Index run) { return bounds_[run << level]; });
     }
     if (levels() % 2 == 1) return;
-    char const* const label = "emmer::sort::copy_runs";
-    launch_copy<Space, Key>(space, label, {to.keys}, {from.keys}, length);
-    if constexpr (has_values<Value>) launch_copy(space, label, to.values, from.values, length);
+    launch_copy<Space, Key, Value>(space, "emmer::sort::copy_runs", {{to.keys}, to.values},
+                                   {{from.keys}, from.values}, length);
   }
 
   /// Vectors sort a tile in the cache sooner than many rounds of merges would. Each task has the
