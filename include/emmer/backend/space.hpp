@@ -3,6 +3,7 @@
 // What kind of machine an execution space is, and the limits that kernels keep to.
 
 #include <Kokkos_Core.hpp>
+#include <bit>
 #include <type_traits>
 
 #include "emmer/backend/instruction_set.hpp"
@@ -32,7 +33,10 @@ inline constexpr bool has_small_scratch = false;
 /// The scratch that a team of any size can have on every GPU of this build.
 inline constexpr int max_scratch_bytes = has_small_scratch ? 32 * 1024 - 256 : 39 * 1024;
 
-/// The same for one size: CUDA's 48 KiB, less what Kokkos keeps.
+/// The same for a tile whose size is a power of two.
+inline constexpr int max_tile_bytes = static_cast<int>(std::bit_floor(unsigned{max_scratch_bytes}));
+
+/// For one size of team: CUDA's 48 KiB, less what Kokkos keeps.
 constexpr int max_scratch_bytes_for(int threads) {
   return has_small_scratch ? max_scratch_bytes : 48 * 1024 - 8 * threads - 128;
 }

@@ -47,7 +47,7 @@ struct VectorsKernel {
   static constexpr int threads = gemv_threads;
   static constexpr int resident_teams = 4;
   static constexpr bool short_of_registers = true;
-  static constexpr int tile_entries = (backend::has_small_scratch ? 16384 : 32768) / sizeof(Entry);
+  static constexpr int tile_entries = backend::max_tile_bytes / sizeof(Entry);
   static constexpr int most_tile_cols = 1024 / sizeof(Scalar);
   /// The padding keeps a copy along the columns off each other's banks, as that of a row-major tile
   /// keeps the threads that read it.

@@ -17,7 +17,7 @@ struct TileShape {
   static constexpr int item_bits = ceil_log2(sizeof(Item));
   static constexpr bool usable = item_bits <= 6 && alignof(Item) <= 16;
   static constexpr int register_bits = item_bits <= 2 ? 5 : clamped(8 - item_bits, 1, 4);
-  static constexpr int byte_bits = backend::has_small_scratch ? 14 : 15;
+  static constexpr int byte_bits = ceil_log2(backend::max_tile_bytes);
   static constexpr int bits = usable ? byte_bits - greater(item_bits, 2) : 0;
   static constexpr int lane_bits = bits - 2 * register_bits;
 };

@@ -21,7 +21,7 @@
 namespace emmer::detail::inline EMMER_ISA::fourier::gpu {
 
 /// Twice as many would not fit in scratch.
-inline constexpr int max_compiled_doubles = backend::has_small_scratch ? 2048 : 4096;
+inline constexpr int max_compiled_doubles = backend::max_tile_bytes / sizeof(double);
 
 template <class Real>
 inline constexpr int max_compiled_length =

@@ -22,9 +22,9 @@ struct SampleKeys {
   static constexpr int threads = radix_threads;
   static constexpr int resident_teams = 1;
   static constexpr int passes = radix_passes<Key>;
-  static constexpr int per_thread = backend::has_small_scratch ? 8 : 16;
-  static constexpr int samples = threads * per_thread;
-  static constexpr int slots = 2 * samples;
+  static constexpr int slots = backend::max_tile_bytes / sizeof(std::uint32_t);
+  static constexpr int samples = slots / 2;
+  static constexpr int per_thread = samples / threads;
 
   struct Scratch {
     Code waves[threads / backend::shuffle_width];

@@ -41,7 +41,7 @@ struct RadixTile {
   /// elements pass through scratch in several rounds, each for a part of the sorted tile.
   template <class T>
   struct Exchange {
-    static constexpr int room = (backend::has_small_scratch ? 18 : 36) * 1024;
+    static constexpr int room = backend::max_tile_bytes / 8 * 9;
     static constexpr int rounds = ceil_div(size * sizeof(T), room);
     static constexpr int steps = per_thread / rounds;
     static constexpr int places = steps * threads;
