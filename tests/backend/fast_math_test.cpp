@@ -128,6 +128,18 @@ TEST_F(FastMathFiles, KeepDenormals) {
   save(banner + "skew-symmetric\n2 2 2\n2 1 5e-324\n2 1 5e-324\n");
   emmer::write_matrix_market(Space{}, path, emmer::read_matrix_market<double>(Space{}, path));
   EXPECT_EQ(text_of(path), banner + "general\n2 2 2\n1 2 -1e-323\n2 1 1e-323\n");
+  double const volatile denormal = 1e-323;
+  EXPECT_TRUE(denormal == 0) << "the caller's mode was not restored";
+}
+
+TEST_F(FastMathFiles, MirrorZerosWithoutASign) {
+  std::string const banner = "%%MatrixMarket matrix coordinate complex ";
+  for (auto const& [symmetry, mirror] : {std::pair("skew-symmetric", "-3"), {"hermitian", "3"}}) {
+    save(banner + symmetry + "\n2 2 1\n2 1 3 0\n");
+    emmer::write_matrix_market(Space{}, path,
+                               emmer::read_matrix_market<Kokkos::complex<double>>(Space{}, path));
+    EXPECT_EQ(text_of(path), banner + "general\n2 2 2\n1 2 " + mirror + " 0\n2 1 3 0\n");
+  }
 }
 
 TEST_F(FastMathFiles, AreRefusedWhereASumOverflows) {

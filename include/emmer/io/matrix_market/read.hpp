@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <numeric>
 
+#include "emmer/backend/float_environment.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/integer.hpp"
-#include "emmer/io/matrix_market/float_environment.hpp"
 #include "emmer/io/matrix_market/header.hpp"
 #include "emmer/io/matrix_market/host_csr.hpp"
 #include "emmer/io/matrix_market/limits.hpp"
@@ -104,7 +104,7 @@ HostCsr<Value, Ordinal, Offset> read_array(TextReader& text, Banner const& banne
 
 template <class Value, class Ordinal, class Offset>
 HostCsr<Value, Ordinal, Offset> read_file(std::filesystem::path const& path) {
-  DefaultFloatEnvironment const environment;
+  backend::DefaultFloatEnvironment const environment;
   TextReader text(path);
   Banner const banner = read_banner(text);
   if (banner.field == Field::complex && !is_complex<Value>)

@@ -6,12 +6,12 @@
 #include <stdexcept>
 #include <vector>
 
+#include "emmer/backend/float_environment.hpp"
 #include "emmer/core/complex.hpp"
 #include "emmer/core/errors.hpp"
 #include "emmer/core/integer.hpp"
 #include "emmer/core/strided.hpp"
 #include "emmer/io/matrix_market/download_stream.hpp"
-#include "emmer/io/matrix_market/float_environment.hpp"
 #include "emmer/io/output_file.hpp"
 #include "emmer/sparse/csr/arrays.hpp"
 #include "emmer/sparse/csr/validation.hpp"
@@ -88,7 +88,7 @@ void write_file(Space const& space, std::filesystem::path const& path,
   OutputFile file("write_matrix_market", path);
   file.write(is_complex<Value> ? "%%MatrixMarket matrix coordinate complex general\n"
                                : "%%MatrixMarket matrix coordinate real general\n");
-  DefaultFloatEnvironment const environment;
+  backend::DefaultFloatEnvironment const environment;
   LineWriter lines(file);
   lines.write(matrix.rows(), matrix.cols(), matrix.nnz());
   write_entries(space, matrix, lines);
