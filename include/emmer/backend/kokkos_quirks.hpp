@@ -77,11 +77,31 @@ KOKKOS_FORCEINLINE_FUNCTION void leave_league_loop([[maybe_unused]] Member const
 #endif
 }
 
+/// SYCL takes only small arguments that are trivially copyable. All versions put other functors in
+/// four places by turns, and enlarge one at a time, so a repeated call could still allocate.
+template <class Space, class Functor>
+void make_room_for([[maybe_unused]] Space const& space, [[maybe_unused]] Functor const& functor) {
 #ifdef KOKKOS_ENABLE_SYCL
-/// Calls submit(argument), which returns its kernel's event. SYCL takes only small arguments that
-/// are trivially copyable, and all versions put other functors in a pool of device memory.
+  using Place = Kokkos::Impl::SYCLInternal::IndirectKernelMem;
+  using Kokkos::Impl::SYCLFunctionWrapper;
+  if constexpr (std::is_same_v<Space, Kokkos::SYCL> &&
+                std::is_same_v<SYCLFunctionWrapper<Functor, Place>,
+                               SYCLFunctionWrapper<Functor, Place, true>>) {
+    for (int turn = 0; turn < 4; ++turn) {
+      Place& place = space.impl_internal_space_instance()->get_indirect_kernel_mem();
+      if (place.capacity() >= sizeof(Functor)) continue;
+      place.copy_from(functor);
+      place.register_event({});
+    }
+  }
+#endif
+}
+
+#ifdef KOKKOS_ENABLE_SYCL
+/// Calls submit(argument), which returns its kernel's event.
 template <class Functor, class Submit>
 void with_kernel_argument(Kokkos::SYCL const& space, Functor const& functor, Submit const& submit) {
+  make_room_for(space, functor);
   auto argument = Kokkos::Impl::make_sycl_function_wrapper(
       functor, space.impl_internal_space_instance()->get_indirect_kernel_mem());
   argument.register_event(submit(argument));

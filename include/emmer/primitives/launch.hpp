@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "emmer/backend/announced_kernel.hpp"
+#include "emmer/backend/kokkos_quirks.hpp"
 #include "emmer/backend/space.hpp"
 #include "emmer/backend/team_launcher.hpp"
 #include "emmer/core/integer.hpp"
@@ -37,6 +38,7 @@ void launch_range(Space const& space, char const* label, Index count, Task const
       return;
     }
   }
+  backend::make_room_for(space, task);
   Kokkos::parallel_for(label, range_policy(space, count).set_chunk_size(1), task);
   backend::finish_host_work(space);
 }
@@ -44,6 +46,7 @@ void launch_range(Space const& space, char const* label, Index count, Task const
 /// The same for tasks of one element each, which a CPU's threads take in long runs.
 template <class Space, class Task>
 void launch_elements(Space const& space, char const* label, Index count, Task const& task) {
+  backend::make_room_for(space, task);
   Kokkos::parallel_for(label, range_policy(space, count), task);
   backend::finish_host_work(space);
 }
