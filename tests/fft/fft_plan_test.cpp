@@ -199,10 +199,11 @@ TEST_F(GpuSelection, GivesOtherContiguousLengthsMixedRadices) {
 }
 
 TEST_F(GpuSelection, GivesInterleavedPowersOfTwoTheirKernelWhileItsRunsAreLong) {
-  for (Index const length : {8, 64, 256})
+  int const longest = emmer::detail::backend::has_small_scratch ? 128 : 256;
+  for (Index const length : {8, 64, longest})
     EXPECT_EQ(choice(length, Order::column_major), Choice{Algorithm::power_of_two}) << length;
-  EXPECT_EQ(choice<float>(1024, Order::column_major), Choice{Algorithm::power_of_two});
-  EXPECT_NE(choice(512, Order::column_major).algorithm, Algorithm::power_of_two);
+  EXPECT_EQ(choice<float>(4 * longest, Order::column_major), Choice{Algorithm::power_of_two});
+  EXPECT_NE(choice(2 * longest, Order::column_major).algorithm, Algorithm::power_of_two);
 }
 
 TEST_F(GpuSelection, GivesStridedLinesTheKernelOfContiguousOnes) {

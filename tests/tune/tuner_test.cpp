@@ -133,7 +133,7 @@ TEST_F(TunerOnOnes, HasNoBestWhereOnlyABaselineIsRight) {
 }
 
 TEST_F(TunerOnOnes, SkipsWhatTheDeviceCannotLaunchAndGoesOn) {
-  tuner.add("teams", tune::values("TEAM", {4096, 0, 1}), tune::values("LANES", {3, 1}),
+  tuner.add("teams", tune::values("TEAM", {65536, 0, 1}), tune::values("LANES", {3, 1}),
             [&](int team, int lanes) {
               Kokkos::parallel_for(tune::team_policy(Space{}, 1, team, lanes), TeamFill{y});
             });
@@ -153,7 +153,7 @@ TEST_F(TunerOnOnes, SkipsWhatTheDeviceCannotLaunchAndGoesOn) {
   EXPECT_EQ(emmer::detail::tuning::arguments_text(results.best()), "TEAM=1 LANES=1");
   for (std::size_t i = 1; i < results.trials.size(); ++i)
     EXPECT_EQ(results.trials[i].status, Status::skipped) << results.trials[i].kernel;
-  EXPECT_TRUE(contains(by_name(results).at("teamsTEAM=4096 LANES=1").note, "team size is 4096"));
+  EXPECT_TRUE(contains(by_name(results).at("teamsTEAM=65536 LANES=1").note, "team size is 65536"));
   EXPECT_EQ(by_name(results).at("throws").note, "no room");
 }
 
