@@ -1,9 +1,9 @@
 // The GPU's sorts, run on the host: with NVIDIA's and AMD's wave widths, and on the portable team.
 
+#include "support/bad_orders.hpp"
+#include "support/contracts.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/kernels.hpp"
-
-#include "support/bad_orders.hpp"
 
 namespace test {
 namespace {
@@ -162,26 +162,6 @@ TEST(EmulatedBadOrder, LosesNothingInChunks) {
   for (Flaw const flaw : {Flaw::many_nans, Flaw::fickle})
     check_flawed_chunks(context, flaw, 18'000, 6144);
 }
-
-/// Makes the allocation with this number fail, counting from 0, while it lives.
-class FailingAllocation {
- public:
-  explicit FailingAllocation(int number) {
-    allocations_left = number;
-    Kokkos::Tools::Experimental::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, char const*, void const* address, std::uint64_t bytes) {
-          if (allocations_left-- != 0) return;
-          Kokkos::HostSpace{}.deallocate(const_cast<void*>(address), bytes);
-          throw std::bad_alloc();
-        });
-  }
-  FailingAllocation(FailingAllocation const&) = delete;
-  FailingAllocation& operator=(FailingAllocation const&) = delete;
-  ~FailingAllocation() { Kokkos::Tools::Experimental::set_callbacks({}); }
-
- private:
-  static inline int allocations_left = 0;
-};
 
 TEST(EmulatedChunks, LoseNothingWhicheverAllocationFails) {
   // The first is merged on the host, and the second on the device.
