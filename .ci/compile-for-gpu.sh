@@ -46,7 +46,7 @@ in_namespaces() {
 read -r mpi_headers _ < <(mpicxx --showme:incdirs)
 common=(-std=c++20 -I. -Iinclude -Itests -Iexamples -isystem "$overlay" -isystem "$kokkos" -isystem "$mpi_headers"
   -DEMMER_SPACE=Kokkos::DefaultExecutionSpace)
-# Their device code is only checked: machine code for the library's kernels once more in each, and for the peers',
+# These are only checked: machine code for the library's kernels once more in each, and for the peers',
 # would take minutes. They are merged, since most of a file's time goes to Kokkos's headers.
 mkdir -p "$overlay"
 in_turn benchmarks/{fft,spectral}/*.cpp >"$overlay/fft.cpp"
@@ -72,7 +72,7 @@ compile_for_cuda() {
     echo "-arch=sm_90 -o $overlay/relocatable.o tests/compile/relocatable.cpp -rdc=true" \
       -DKOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE -DDESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION
     for target in sm_90 sm_120; do echo "-arch=$target -o $overlay/user_orders.$target.o tests/compile/user_orders.cpp"; done
-    printf -- "-arch=sm_90 -fdevice-syntax-only $compiled -o /dev/null %s\n" "${programs[@]}"
+    printf -- "-arch=sm_90 -fdevice-syntax-only -Xcompiler -fsyntax-only $compiled -o /dev/null %s\n" "${programs[@]}"
   } |
     xargs -P "$(nproc)" -L 1 nvcc -x cu --extended-lambda -Werror all-warnings \
       -Xcompiler -fopenmp,-Wall,-Wextra,-Werror -DEMMER_WITH_{CUB,CUFFT,CUSPARSE,CUBLAS} "${common[@]}" -c

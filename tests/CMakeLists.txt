@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 option(EMMER_EMULATE_GPUS "On a host backend, also build the suites that emulate the GPU kernels" ON)
+set(EMMER_OMITTED_SUITES "^$" CACHE STRING "A regular expression for the test suites not to build")
 set(EMMER_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE STRING
   "The folder with matrices/ and mtx-format/; without it the data tests are skipped")
 if(NOT IS_DIRECTORY "${EMMER_DATA_DIR}/matrices")
@@ -83,6 +84,7 @@ else()
 endif()
 
 include(GoogleTest)
+list(FILTER suites EXCLUDE REGEX "${EMMER_OMITTED_SUITES}")
 foreach(path IN LISTS suites)
   cmake_path(GET path FILENAME suite)
   add_executable(${suite}_test ${path}_test.cpp)
@@ -103,19 +105,21 @@ emmer_link_suites(emmer::compiled_spmv spmv sparse_snapshot blocks assembly kokk
 emmer_link_suites(emmer::compiled_gemv gemv gemv_batch)
 emmer_link_suites(emmer::compiled context stops validate_macro host_and_device small_card float_exceptions)
 emmer_link_suites(emmer_fft_reference fft spectral convolve fft_shift team_fft emulated_fft emulated_spectral)
-if(TARGET emulated_sort_test)
-  # Their time goes to switching fibers, so optimizing or inlining their unrolled kernels would only slow the build.
-  foreach(family sort particles fft spectral spmv gemv)
+# Their time goes to switching fibers, so optimizing or inlining their unrolled kernels would only slow the build.
+foreach(family sort particles fft spectral spmv gemv)
+  if(TARGET emulated_${family}_test)
     target_compile_options(emulated_${family}_test PRIVATE -Og)
     target_compile_definitions(emulated_${family}_test PRIVATE KOKKOS_IMPL_HOST_FORCEINLINE_FUNCTION=inline)
     # A GPU faults on a misaligned load, so these keep that check where the others go without.
     if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined")
       target_compile_options(emulated_${family}_test PRIVATE -fsanitize=alignment)
     endif()
-  endforeach()
+  endif()
+endforeach()
+if(TARGET fast_math_test)
+  target_compile_options(fast_math_test PRIVATE -ffast-math)
+  target_link_options(fast_math_test PRIVATE -ffast-math)
 endif()
-target_compile_options(fast_math_test PRIVATE -ffast-math)
-target_link_options(fast_math_test PRIVATE -ffast-math)
 if(TARGET mixed_test)
   # With little inlining, the linker gets the most chances to mix the two.
   foreach(width narrow wide)
@@ -137,7 +141,9 @@ if(TARGET kokkos_kernels_test)
   target_link_libraries(kokkos_kernels_test PRIVATE Kokkos::kokkoskernels)
 endif()
 foreach(suite matrix_market sparse_snapshot)
-  target_compile_definitions(${suite}_test PRIVATE EMMER_DATA_DIR="${EMMER_DATA_DIR}")
+  if(TARGET ${suite}_test)
+    target_compile_definitions(${suite}_test PRIVATE EMMER_DATA_DIR="${EMMER_DATA_DIR}")
+  endif()
 endforeach()
 
 # Most of a small suite's time goes to these headers. Some suites have flags that change them.
