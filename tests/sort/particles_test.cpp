@@ -128,6 +128,16 @@ TEST(Gather, MovesFieldsOfMixedTypesAndRanks) {
   check_moves<int>(context, true, 0, 0, false, true);
 }
 
+// A CPU then reads the indices ahead, but must stop at the end of each thread's share.
+TEST(Gather, MovesRowsOfArraysLargerThanACache) {
+  Context context;
+  Index const rows = emmer::detail::sorting::least_prefetched_bytes / 200;
+  for (bool const scatters : {false, true}) {
+    check_moves<int>(context, scatters, 3000, rows, scatters, scatters);
+    check_moves<U64>(context, scatters, 200, rows, !scatters, !scatters, 2);
+  }
+}
+
 TEST(Gather, RefusesBadArgumentsBeforeMovingAnyField) {
   auto const indices = to_device<int>({1, 0});
   auto const from = to_device<int>({5, 6, 7});

@@ -7,16 +7,25 @@
 #include <cstring>
 
 #include "emmer/backend/compiler.hpp"
+#include "emmer/backend/prefetch.hpp"
 #include "emmer/primitives/launch.hpp"
 #include "emmer/primitives/offsets.hpp"
 #include "emmer/sort/gather/fields.hpp"
 
 namespace emmer::detail::inline EMMER_ISA::sorting {
 
+/// Of all the indexed arrays. Less stays in cache, where prefetching only costs time.
+inline constexpr Index least_prefetched_bytes = Index{16} << 20;
+
 template <class Place, bool Scatters>
 struct RowShare {
+  /// Far, since rows that are nearly in order miss the cache too seldom for the processor to see
+  /// two misses at once.
+  static constexpr Index rows_ahead = 256;
+
   Strided<Place const> indices;
   Range rows;
+  bool prefetches;
 
   template <int Bytes = max_word_bytes>
   void move(Field const& field) const {
@@ -34,12 +43,20 @@ struct RowShare {
  private:
   template <class Move>
   EMMER_HOST_INLINE void for_rows(Column const column, Move const& move) const {
-    auto const [places, range] = *this;  // So that the compiler knows that stores leave them alone.
-    for (Index row = range.begin; row < range.end; ++row) {
-      auto const index = static_cast<Index>(places[row]);
+    RowShare const share = *this;  // So that the compiler knows that stores leave it alone.
+    auto const move_row = [&](Index row) EMMER_INLINE_LAMBDA {
+      auto const index = static_cast<Index>(share.indices[row]);
       move(column.to + (Scatters ? index : row) * column.rows.to,
            column.from + (Scatters ? row : index) * column.rows.from);
+    };
+    Index row = share.rows.begin;
+    for (; share.prefetches && row < share.rows.end - rows_ahead; ++row) {
+      auto const later = static_cast<Index>(share.indices[row + rows_ahead]);
+      backend::prefetch_near(Scatters ? column.to : column.from,
+                             later * (Scatters ? column.rows.to : column.rows.from));
+      move_row(row);
     }
+    for (; row < share.rows.end; ++row) move_row(row);
   }
 
   template <int Bytes>
@@ -58,16 +75,18 @@ struct RowShare {
 template <class Space>
 void move_rows_cpu(Space const& space, RowMoves const& moves) {
   RowMap const& map = moves.map;
-  Index row_bytes = 4;
-  for (Field const& field : moves.fields) row_bytes += 2 * field.width * field.word_bytes;
+  Index row_bytes = 0;
+  for (Field const& field : moves.fields) row_bytes += field.width * field.word_bytes;
+  bool const prefetches = row_bytes > 0 && map.limit >= least_prefetched_bytes / row_bytes;
   auto const move_share = [&]<class Place>(Strided<Place const> indices, Range rows) {
     if (!is_below(greatest_unsigned(indices, rows), map.limit)) map.stop();
     for (Field const& field : moves.fields)
-      map.scatters ? RowShare<Place, true>{indices, rows}.move(field)
-                   : RowShare<Place, false>{indices, rows}.move(field);
+      map.scatters ? RowShare<Place, true>{indices, rows, prefetches}.move(field)
+                   : RowShare<Place, false>{indices, rows, prefetches}.move(field);
   };
-  launch_shares(space, "emmer::sort::move_rows", threads_for(space, map.count * row_bytes),
-                map.count, [&](Range share, Index /*thread*/) {
+  launch_shares(space, "emmer::sort::move_rows",
+                threads_for(space, map.count * (4 + 2 * row_bytes)), map.count,
+                [&](Range share, Index /*thread*/) {
                   map.indices.visit([&]<class Place>(Strided<Place> indices) {
                     move_share(Strided<Place const>{indices.data, indices.stride}, share);
                   });
