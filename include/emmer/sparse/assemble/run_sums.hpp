@@ -115,20 +115,26 @@ class SumsInTurn {
         last_(triplets - 1) {}
 
   EMMER_HOST_INLINE typename Sums::Entry operator()() {
-    constexpr Index triplets_ahead = 384;
     auto const end = static_cast<Index>(*end_++);
-    backend::prefetch(&values_[order_[lesser(next_ + triplets_ahead, last_)]]);
     if (end - next_ > longest_plain_run) [[unlikely]]
       return of_long_run(all_, {std::exchange(next_, end), end});
-    auto sum = values_[order_[next_]];
+    auto sum = next_value();
     while (++next_ < end) {
       backend::keep_scalar(next_);
-      sum = sum_in_order(sum, values_[order_[next_]]);
+      sum = sum_in_order(sum, next_value());
     }
     return sum;
   }
 
  private:
+  /// Each triplet prefetches. One for each entry would fall in step with a regular mesh, and leave
+  /// out the same lines again and again.
+  EMMER_HOST_INLINE typename Sums::Entry next_value() const {
+    constexpr Index triplets_ahead = 384;
+    backend::prefetch(&values_[order_[lesser(next_ + triplets_ahead, last_)]]);
+    return values_[order_[next_]];
+  }
+
   EMMER_NO_INLINE static auto of_long_run(Sums const& sums, Range run) {
     return sums.of_long_run(run);
   }
