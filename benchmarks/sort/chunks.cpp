@@ -30,6 +30,10 @@ double copy_both_ways(State& state, Index length) {
 double in_chunks(State& state, SortData<Key> const& data, Index chunk_length, bool wholly) {
   Index const length = data.input.length;
   Kokkos::View<Key*, Kokkos::HostSpace> const keys(data.keys, length);
+  // Kept, since a Serial host takes far longer to make the keys than a GPU to sort them.
+  data.fill<Host>();
+  auto const unsorted = Kokkos::create_mirror(Kokkos::WithoutInitializing, keys);
+  Kokkos::deep_copy(unsorted, keys);
   emmer::Context context{Space{}};
   emmer::ChunkTimes times;
   auto const run = [&] {
@@ -39,7 +43,7 @@ double in_chunks(State& state, SortData<Key> const& data, Index chunk_length, bo
   double const seconds = measure(
       state, data.work(),
       {run, [&] { return is_sorted<Host>(data, EvenStarts{wholly ? length : chunk_length}); },
-       [&] { data.fill<Host>(); }});
+       [&] { Kokkos::deep_copy(keys, unsorted); }});
   state.counters["in_ms"] = times.copy_in * 1e3;
   state.counters["sort_ms"] = times.sort * 1e3;
   state.counters["out_ms"] = times.copy_out * 1e3;
