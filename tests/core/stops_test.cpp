@@ -29,6 +29,25 @@ TEST(Stop, InAProductOfScatteredColumns) {
   expect_products_to_stop<Space>(Csr(std::vector<Index>(3000, 5), 2'000'000));
 }
 
+template <class Scalar, class Ordinal>
+void expect_column_to_stop(std::size_t place, Ordinal column) {
+  std::vector<Ordinal> columns(31, 99);
+  columns[place] = column;
+  expect_stop("emmer::spmv: a column is outside", [&] {
+    emmer::CsrMatrix const matrix(1, 100, to_device<Ordinal>({0, 31}), to_device(columns),
+                                  Array<Scalar>("values", 31));
+    emmer::spmv(Space{}, 1, matrix, Array<Scalar>("x", 100), 0, Array<Scalar>("y", 1));
+  });
+}
+
+// A CPU takes a row of 31 entries in pairs of vectors, then in one vector, and then one by one.
+TEST(Stop, AtABadColumnInEachPartOfARow) {
+  for (std::size_t const place : {0, 15, 23, 24, 30}) {
+    expect_column_to_stop<float>(place, place % 2 == 0 ? 100 : -1);
+    expect_column_to_stop<double>(place, place % 2 == 0 ? Index{-1} : Index{1} << 32);
+  }
+}
+
 TEST(Stop, InAProductWithATranspose) {
   expect_products_to_stop<Space>(Csr(row_lengths(3000, 5), 100), /*transposed=*/true);
 }

@@ -67,10 +67,13 @@ void multiply_unrolled_blocks(Bsr const bsr, OneVector<Scalar, true> const vecto
   with_constant<max_unrolled_block>(bsr.size, [&](auto size) {
     sum_row = sum_block_row<size(), typename Bsr::Entry, typename Bsr::Ordinal, Scalar>;
   });
+  // So far that their check finds them.
+  constexpr Index columns_ahead_bytes =
+      backend::stream_ahead_bytes + CheckedBlocks::entries_a_block * sizeof(typename Bsr::Ordinal);
   for (Index row = rows.begin; row < rows.end; ++row) {
     auto const [first, end] = bsr.blocks.row(row);
     Scalar totals[max_unrolled_block];
-    backend::prefetch(bsr.blocks.columns.data + first, columns_ahead_bytes<decltype(bsr.blocks)>);
+    backend::prefetch(bsr.blocks.columns.data + first, columns_ahead_bytes);
     sum_row(bsr.blocks.values.data + first * bsr.area(), bsr.blocks.columns.data + first,
             end - first, vector.operands.x.data, totals);
     for (int i = 0; i < bsr.size; ++i) finish_scalar_row(bsr, vector, row, i, totals[i]);
@@ -127,8 +130,13 @@ void launch_block_rows(Space const& space, char const* label, Blocks const& bloc
                   if (rows.begin >= rows.end) return;
                   Index const first = blocks.start(rows.begin);
                   check_offsets(blocks, lies_within({first, blocks.start(rows.end)}, blocks.nnz));
-                  for (CheckedBlocks checked(blocks, rows, first); !checked.is_done();)
-                    multiply(checked.next(blocks));
+                  for (CheckedBlocks checked(blocks, rows, first); !checked.is_done();) {
+                    Range const next = checked.next(blocks);
+                    Range const entries{blocks.start(next.begin), blocks.start(next.end)};
+                    check_column(blocks, blocks.unchecked_in == nullptr ||
+                                             has_valid_columns(blocks, entries));
+                    multiply(next);
+                  }
                 });
 }
 

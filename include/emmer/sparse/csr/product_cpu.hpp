@@ -20,7 +20,7 @@ namespace emmer::detail::inline EMMER_ISA::sparse {
 
 template <class Csr>
 EMMER_HOST_INLINE void prefetch_entries(Csr const& csr, Index entry) {
-  backend::prefetch(csr.columns.data + entry, columns_ahead_bytes<Csr>);
+  backend::prefetch(csr.columns.data + entry, backend::stream_ahead_bytes);
   backend::prefetch(csr.values.data + entry, backend::stream_ahead_bytes);
 }
 
@@ -38,10 +38,12 @@ EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors cons
       typename T::V odd{};
       for (; entry + 2 * T::count <= end; entry += 2 * T::count) {
         prefetch_entries(csr, entry + 2 * T::count);
+        check_columns<2 * T::count>(csr, entry);
         even += T::of_entries(csr, x, entry);
         odd += T::of_entries(csr, x, entry + T::count);
       }
       if (entry + T::count <= end) {
+        check_columns<T::count>(csr, entry);
         even += T::of_entries(csr, x, entry);
         entry += T::count;
       }
@@ -51,7 +53,7 @@ EMMER_HOST_INLINE typename Vectors::Sum sum_entries(Csr const& csr, Vectors cons
   for (; entry < end; ++entry) {
     if constexpr (contiguous) backend::keep_scalar(entry);
     sum += times(csr.values.template at<contiguous>(entry),
-                 vectors.x(static_cast<Index>(csr.columns.template at<contiguous>(entry))));
+                 vectors.x(checked_column<contiguous>(csr, entry)));
   }
   return sum;
 }
@@ -86,7 +88,7 @@ EMMER_NO_INLINE void multiply_scattered_rows(Csr const csr, Vectors const vector
     for (; entry < end; ++entry) {
       backend::keep_scalar(entry);
       backend::prefetch(x + later_columns[entry]);
-      sum += times(csr.values.data[entry], x[csr.columns.data[entry]]);
+      sum += times(csr.values.data[entry], x[checked_column<true>(csr, entry)]);
     }
     vectors.update(csr.row_number(row), sum);
   }
@@ -174,7 +176,6 @@ void multiply_csr_cpu(Context<Space>& context, Csr const& csr, Vectors const& ve
                   PathPoint const to = point_after(csr, share.end);
                   multiply_rows(csr, vectors, {from.row, to.row}, from.entry);
                   Range const rest{greater(from.entry, csr.start(to.row)), to.entry};
-                  check_column(csr, csr.unchecked_in == nullptr || has_valid_columns(csr, rest));
                   for (Index bundle = 0; bundle < bundles; ++bundle) {
                     carries[thread * bundles + bundle] = {
                         rest.begin < rest.end ? to.row : -1,

@@ -42,11 +42,13 @@ class TermBuffer {
     using T = Terms<Real, gathered_bytes>;
     Index i = 0;
     for (; i + T::count <= count; i += T::count) {
-      backend::prefetch(csr.columns.data + first + i, columns_ahead_bytes<Csr>);
+      backend::prefetch(csr.columns.data + first + i, backend::stream_ahead_bytes);
       backend::prefetch(csr.values.data + first + i, capacity * sizeof(*csr.values.data));
+      check_columns<T::count>(csr, first + i);
       simd::store(terms_ + i, T::of_entries(csr, x, first + i));
     }
-    for (; i < count; ++i) terms_[i] = times(csr.values.data[first + i], x[csr.column(first + i)]);
+    for (; i < count; ++i)
+      terms_[i] = times(csr.values.data[first + i], x[checked_column<true>(csr, first + i)]);
   }
 
   /// Lanes whose sum is that of the terms from `begin` to `end`. All rows up to the usual length
